@@ -1,8 +1,11 @@
 """The helper package of Bandit Lessons. docs/reference.md describes it.
 
 To read it, go in this order: bandits, tally, policies, simulation, results, and then bounds and posteriors.
-Part II's methods are in further/ and experiments/. You can leave _engine/ closed: it holds the checks on
-arguments, and what makes the simulator quick.
+Skip whatever names a lesson that you have not reached. Part II's methods are in further/ and experiments/.
+
+You can leave _engine/ closed: it holds what makes the simulator quick, and the checks on arguments (`whole`,
+`number`, `numbers` and `positive` each return their value, or raise an error that says what is wrong).
+`Floats` and `Ints` are NumPy arrays. In the examples, `bl` is this package and `rng` a random generator.
 """
 
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""The problems: what each arm pays when it is pulled."""
+"""The problems: what each arm pays when it is pulled. Start at `GaussianBandit`, and then come back up."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class Bandit(ABC):
         """What `arm` pays in round `t`. Arm and luck are single values, or have one entry a run."""
 
     def gap(self, arm: Any, luck: Any, t: Any) -> Floats:
-        """How far the mean of `arm` is below the best. A run's (pseudo-)regret is the sum of its gaps.
+        """The entry of `gaps` for the arm that was pulled. A run's (pseudo-)regret is the sum of these.
 
         A bandit whose means change (lessons 10 and 12) defines its own. It is asked about many rounds at
         once: `arm` has shape (rounds, runs), and `t` (rounds, 1).

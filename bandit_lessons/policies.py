@@ -2,9 +2,13 @@
 
 Three helpers recur:
 
-argmax(scores, rng)  the arm with the highest score, with ties broken at random
-@untried_first       pull each arm once before using the rule
-@batched             the rule works on a tally with a row for each run, so all the runs can be played at once
+argmax(scores, rng)  the arm with the highest score, with ties broken at random. Given a row of scores for
+                     each run, as in [[1, 5], [4, 2]], it gives an arm for each: [1, 0].
+@untried_first       pull each arm once before using the rule, unless the policy's `tries_first` is False
+@batched             a promise that the rule also works on a tally with a row for each run, so that one copy
+                     can play all the runs at once. Any other policy, even a subclass, plays one at a time.
+
+In a batched rule, a draw of size `tally.shape` is one number for each run, and `np.where` is each run's `if`.
 """
 
 from __future__ import annotations
@@ -61,41 +65,6 @@ class Policy(ABC):
         # Python calls this for each new subclass, which should not go under its parent's label.
         if "label" not in vars(cls):
             cls.label = cls.__name__  # type: ignore[assignment]
-
-
-class Adapter(Policy):
-    """A plain function or object, with a `start` and an `observe` that do nothing if it has none."""
-
-    def __init__(self, rule: Any) -> None:
-        self.rule, self.batched = rule, is_batched(rule)
-        self.methods = methods_of(rule)
-
-    def start(self, tally: Tally) -> None:
-        if "start" in self.methods:
-            self.methods["start"](tally)
-
-    def choose(self, tally: Tally, rng: Generator) -> Any:
-        return self.methods["choose"](tally, rng)
-
-    def observe(self, arm: Any, reward: Any) -> None:
-        if "observe" in self.methods:
-            self.methods["observe"](arm, reward)
-
-    @property
-    def label(self) -> str:
-        return name_of(self.rule)
-
-
-def as_policy(rule: Any) -> Policy:
-    """A function of (tally, rng), or any object with such a `choose` method, as a `Policy`.
-
-    >>> def always_first(tally, rng):
-    ...     return 0
-    >>> as_policy(always_first)
-    <always_first>
-    """
-    adapter = Adapter(rule)  # which refuses anything that cannot be played
-    return rule if isinstance(rule, Policy) else adapter
 
 
 @batched
@@ -281,3 +250,38 @@ class GaussianThompson(Policy):
     def label(self) -> str:
         sd = "an sd for each arm" if self.sd.ndim else f"sd {self.sd:g}"
         return f"Gaussian Thompson ({sd}{'' if self.tries_first else f', prior mean {self.prior_mean:g}'})"
+
+
+class Adapter(Policy):
+    """A plain function or object, with a `start` and an `observe` that do nothing if it has none."""
+
+    def __init__(self, rule: Any) -> None:
+        self.rule, self.batched = rule, is_batched(rule)
+        self.methods = methods_of(rule)
+
+    def start(self, tally: Tally) -> None:
+        if "start" in self.methods:
+            self.methods["start"](tally)
+
+    def choose(self, tally: Tally, rng: Generator) -> Any:
+        return self.methods["choose"](tally, rng)
+
+    def observe(self, arm: Any, reward: Any) -> None:
+        if "observe" in self.methods:
+            self.methods["observe"](arm, reward)
+
+    @property
+    def label(self) -> str:
+        return name_of(self.rule)
+
+
+def as_policy(rule: Any) -> Policy:
+    """A function of (tally, rng), or any object with such a `choose` method, as a `Policy`.
+
+    >>> def always_first(tally, rng):
+    ...     return 0
+    >>> as_policy(always_first)
+    <always_first>
+    """
+    adapter = Adapter(rule)  # which refuses anything that cannot be played
+    return rule if isinstance(rule, Policy) else adapter

@@ -1,4 +1,8 @@
-"""Beliefs about the arms' means, and the probability that each arm is the best (lessons 05 and 06)."""
+"""Beliefs about the arms' means, and the probability that each arm is the best (lessons 05 and 06).
+
+Figures and decisions use these classes. The Thompson policies need only samples, and draw their own.
+SciPy's `betainc` and `ndtr` are the Beta and standard normal cdfs, and `betaincinv` and `ndtri` undo them.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a simulation found, and how sure we can be of it."""
+"""What a simulation found (start at `Result`), and how sure we can be of it."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ class Result:
     regret: Floats  # (runs,) final pseudo-regret
     pulls: Ints  # (runs, arms)
     totals: Floats  # (runs, arms) the sum of each arm's rewards
-    rounds: Ints  # the rounds at which the three curves are measured: all of them, up to 200
+    rounds: Ints  # where the three curves are measured: every round or, past 200, about 240 spread out
     regret_curve: Estimate  # pseudo-regret so far
     reward_curve: Estimate  # the reward in that round
     best_arm_curve: Estimate  # the share of runs that pulled a best arm in that round

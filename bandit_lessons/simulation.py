@@ -26,6 +26,14 @@ def play(
     It plays a round for each piece of luck in `noise`, and yields the round's arm and reward. For one run
     those are two numbers. For many runs at once they are arrays, and the very same lines serve. Late
     rewards need no change here: the policy is wrapped in one that holds back what it observes.
+
+    `simulate` does this for every run, with a fresh policy and tally:
+
+    >>> policy, town, tally = bl.EqualExploration(), bl.restaurants(), Tally(arms=3)
+    >>> policy.start(tally)
+    >>> rounds = play(policy, town, tally, town.luck(rng, (120,)), rng)
+    >>> print("regret:", sum(town.gaps[arm] for arm, reward in rounds))
+    regret: 160.0
     """
     for luck in noise:
         tally.context = bandit.context(luck, tally.t)
@@ -50,8 +58,7 @@ def simulate(
     """Play `runs` independent runs of `horizon` rounds each.
 
     `policy` is one of the course's, a function `(tally, rng) -> arm`, or an object with such a `choose`
-    method. Each run gets a fresh copy of it. The same seed, runs and horizon give every policy the same
-    reward noise.
+    method. Every run starts it afresh. The same seed, runs and horizon give every policy the same noise.
 
     `history=True` keeps every arm and reward, and `name` replaces the policy's label in tables and figures.
     With a `delay`, the policy hears of a reward only after that many more rounds (lesson 11).
