@@ -23,7 +23,7 @@ class Tally:
     pending  each arm's pulls that still await their rewards (lesson 11), or 0
     shape    the shape of one choice: () for one run, and (runs,) for many at once
 
-    With many runs at once, each array has a row for each run. The last axis is always the arms.
+    The arrays are read-only. With many runs at once they have a row for each, so the last axis is the arms.
 
     >>> tally = Tally(arms=3)
     >>> tally.record(arm=0, reward=8.0)
@@ -57,10 +57,10 @@ class Tally:
         return tally
 
     def record(self, arm: Any, reward: Any) -> None:
-        """Count one reward in each run, and move on to the next round."""
+        """In each run, do `pulls[arm] += 1` and `totals[arm] += reward`, and move on to the next round."""
         pulls, totals, means = self._storage.cells  # the three arrays, flattened and open for writing
         cell = self._storage.cell_of(arm)  # `arm` itself for one run, and a place in each row for many
-        pulls[cell] = count = pulls[cell] + 1
+        pulls[cell] = count = pulls[cell] + 1.0
         totals[cell] = total = totals[cell] + reward
         means[cell] = total / count
         self.t += 1

@@ -33,14 +33,14 @@ def best_of_columns(scores: Any, rng: np.random.Generator) -> Ints:
 
 def best_of_rows(scores: Any, rng: np.random.Generator) -> Ints:
     """For many arms, with a row of `scores` for each run."""
-    bounds = np.arange(0, scores.size + 1, scores.shape[1])
-    leaders = scores.argmax(axis=1)
-    tops = scores.take(bounds[:-1] + leaders)
+    bounds, leaders = np.arange(0, scores.size + 1, scores.shape[1]), scores.argmax(axis=1)
+    starts = bounds[:-1]
+    tops = scores.ravel()[starts + leaders]
     (best,) = (scores == tops[:, None]).ravel().nonzero()
     if len(best) == len(scores) == np.count_nonzero(tops == tops):
         return leaders
     firsts = best.searchsorted(bounds)
-    return best[firsts[:-1] + _any_below(firsts[1:] - firsts[:-1], rng)] - bounds[:-1]
+    return best[firsts[:-1] + _any_below(firsts[1:] - firsts[:-1], rng)] - starts
 
 
 def _any_below(counts: Any, rng: np.random.Generator) -> Ints:

@@ -30,7 +30,7 @@ class Storage:
 
     def cell_of(self, arm: Any) -> Any:
         """Where in `cells` each run's `arm` is."""
-        return arm * self._arm_stride + self._run_starts
+        return (arm if self._arm_stride == 1 else arm * self._arm_stride) + self._run_starts
 
     def fill(self, pulls: Floats, totals: Floats, means: Floats | None = None) -> None:
         """Replace everything. An arm with no pulls is untried, whatever it was before."""
