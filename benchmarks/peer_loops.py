@@ -77,6 +77,20 @@ def bare_loop(policy: Any, bandit: bl.Bandit, horizon: int, runs: int) -> Any:
     return regret
 
 
+def stripped_ucb(means: Any, horizon: int, runs: int) -> Any:
+    """UCB for all the runs at once with nothing around it: fair ties, but no tally, checks or curves."""
+    rng, starts = np.random.default_rng(0), np.arange(runs) * len(means)
+    first = (rng.random((runs, len(means))) < means).astype(float)
+    pulls, totals, averages = np.ones(first.size), first.flatten(), first.flatten()
+    for t, luck in enumerate(rng.random((horizon - len(means), runs)), start=len(means) + 1):
+        arm = bl.argmax((averages + np.sqrt(2 * np.log(t) / pulls)).reshape(runs, -1), rng)
+        cell = starts + arm
+        pulls[cell] = count = pulls[cell] + 1.0
+        totals[cell] = total = totals[cell] + (luck < means[arm])
+        averages[cell] = total / count
+    return pulls.reshape(runs, -1) @ (means.max() - means)
+
+
 def river_loop(name: str, bandit: bl.Bandit, horizon: int) -> None:
     """One run. River has no KL-UCB."""
     from river import bandit as river

@@ -12,7 +12,7 @@ import numpy as np
 
 import bandit_lessons as bl
 
-from .peer_loops import bare_loop, plain_loop, river_loop
+from .peer_loops import bare_loop, plain_loop, river_loop, stripped_ucb
 from .timing import seconds, times_faster
 
 POLICIES = {
@@ -30,12 +30,15 @@ def problem(name: str, arms: int) -> bl.Bandit:
     return bl.GaussianBandit(means, 1) if name == "Gaussian Thompson" else bl.BernoulliBandit(means)
 
 
+def _shapes(shapes: Any) -> dict[str, Any]:
+    return {"arms × runs × rounds": [" × ".join(f"{size:,}" for size in shape) for shape in shapes]}
+
+
 def _grid(cell: Any, names: Any, note: str) -> bl.Table:
-    columns = {"arms × runs × rounds": [" × ".join(f"{size:,}" for size in shape) for shape in SHAPES]}
     ratios = {name: [cell(name, *shape) for shape in SHAPES] for name in names}
     mean = np.exp(np.log(list(ratios.values())).mean())
-    columns |= {name: list(map(times_faster, column)) for name, column in ratios.items()}
-    return bl.Table(columns, f"{note} Geometric mean: {times_faster(mean)}.")
+    columns = {name: list(map(times_faster, column)) for name, column in ratios.items()}
+    return bl.Table(_shapes(SHAPES) | columns, f"{note} Geometric mean: {times_faster(mean)}.")
 
 
 def against_jax() -> Iterator[bl.Table]:
@@ -58,6 +61,23 @@ def against_jax() -> Iterator[bl.Table]:
     yield _grid(
         lambda *case: ratios(*case)[1], POLICIES, "Times faster than JAX's first call, which compiles."
     )
+
+
+def few_runs() -> bl.Table:
+    from .peer_jax import simulator
+
+    shapes, rows = [(10, 10, 20_000), (50, 30, 10_000), (200, 20, 10_000)], []
+    for arms, runs, horizon in shapes:
+        bandit = problem("UCB", arms)
+        times = seconds(
+            simulator("UCB", bandit.means, horizon, runs),
+            partial(bl.simulate, POLICIES["UCB"], bandit, horizon, runs),
+            partial(stripped_ucb, bandit.means, horizon, runs),
+            repeats=7,
+        )
+        rows.append([f"{1e6 * taken / horizon:.1f}" for taken in times])
+    columns = dict(zip(["warm JAX", "simulate", "stripped NumPy"], zip(*rows)))
+    return bl.Table(_shapes(shapes) | columns, "Microseconds for a round of UCB.")
 
 
 def against_loops() -> Iterator[bl.Table]:
@@ -137,6 +157,7 @@ def scaling() -> bl.Table:
 
 def measure() -> Iterator[bl.Table]:
     yield from against_jax()
+    yield few_runs()
     yield from against_loops()
     yield particular_jobs()
     yield scaling()
