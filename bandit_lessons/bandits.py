@@ -1,7 +1,5 @@
 """The problems: what each arm pays when it is pulled. Start at `GaussianBandit`, and then come back up."""
 
-from __future__ import annotations
-
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

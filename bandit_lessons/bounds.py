@@ -1,7 +1,5 @@
 """The bounds that lessons 03 and 04 prove."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

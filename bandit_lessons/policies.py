@@ -11,8 +11,6 @@ argmax(scores, rng)  the arm with the highest score, with ties broken at random.
 In a batched rule, a draw of size `tally.shape` is one number for each run, and `np.where` is each run's `if`.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """What a simulation found (start at `Result`), and how sure we can be of it."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Play a policy on a bandit, many times over."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Check that a bandit of the user's own pays what its `means` say, since regret is computed from those."""
 
-from __future__ import annotations
-
 import copy
 from contextlib import suppress
 from typing import Any

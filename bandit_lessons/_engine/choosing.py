@@ -1,7 +1,5 @@
 """The pieces that policies share: a fair arg-max, a first pull of every arm, and batching."""
 
-from __future__ import annotations
-
 import functools
 import inspect
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """What a policy must look like and what it may return, with one sentence for each way of going wrong."""
 
-from __future__ import annotations
-
 import inspect
 from operator import index
 from typing import Any

@@ -1,7 +1,5 @@
 """A fresh copy of a policy for each run, where `copy.deepcopy` alone would give a wrong one."""
 
-from __future__ import annotations
-
 import copy
 import gc
 import random

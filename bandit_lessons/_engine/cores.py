@@ -1,7 +1,5 @@
 """Share blocks of runs among the processor's cores. The blocks never depend on how many cores there are."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading

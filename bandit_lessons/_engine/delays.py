@@ -1,7 +1,5 @@
 """Rewards that come late, and rounds that pull several arms at once (lessons 11 and 13)."""
 
-from __future__ import annotations
-
 import copy
 from abc import abstractmethod
 from collections import deque

@@ -1,7 +1,5 @@
 """How far a 95% interval for a mean reaches."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """An arg-max with fair ties for many runs at once, in the two layouts that suit NumPy."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The reward noise of a simulation, which is the same for every policy however its runs are played."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """The probability that each of several independent quantities is the largest, by numerical integration."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the simulator records, kept a stretch of rounds at a time so that memory stays small."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -5,8 +5,6 @@ those is harmless in a log or a cache, and ruins a simulation in a memory. So on
 run is played a second time with the variable as it was at first, and the two must agree.
 """
 
-from __future__ import annotations
-
 import io
 import pickle
 import sys

@@ -1,7 +1,5 @@
 """Show a policy's real source in a lesson, so that what is shown is what runs."""
 
-from __future__ import annotations
-
 import inspect
 import textwrap
 from typing import Any

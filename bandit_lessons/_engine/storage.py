@@ -1,7 +1,5 @@
 """A tally's three arrays, laid out in memory for speed, and read-only to a policy."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

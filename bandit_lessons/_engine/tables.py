@@ -1,7 +1,5 @@
 """Small tables that read well in a notebook, a terminal and a book."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Mapping

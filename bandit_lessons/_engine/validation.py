@@ -1,7 +1,5 @@
 """Argument checks, each of which fails with one sentence naming the cause and the fix."""
 
-from __future__ import annotations
-
 import math
 import reprlib
 from numbers import Real

@@ -1,7 +1,5 @@
 """The half of a check that runs beside the learner's code, in the notebook or in the grader's sandbox."""
 
-from __future__ import annotations
-
 import copy
 import inspect
 import io

@@ -1,7 +1,5 @@
 """One exercise: its points, its hints, and the judge that marks it."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Each student's own numbers for an exercise whose answer is a constant or a design."""
 
-from __future__ import annotations
-
 import hashlib
 import unicodedata
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Partial credit: each part of an exercise earns its share, whatever happens in the others."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar

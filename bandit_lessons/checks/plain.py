@@ -1,7 +1,5 @@
 """Plain data: all that a check ever learns about an answer. It travels as JSON, so it cannot carry code."""
 
-from __future__ import annotations
-
 import base64
 import reprlib
 from collections.abc import KeysView, Mapping, ValuesView

@@ -1,7 +1,5 @@
 """The standard observations. Each runs beside the learner's code, and is given the answer itself."""
 
-from __future__ import annotations
-
 import inspect
 from typing import Any
 

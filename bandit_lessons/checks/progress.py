@@ -1,7 +1,5 @@
 """What a learner's checks have found, kept beside their notebooks so that it outlasts a restart."""
 
-from __future__ import annotations
-
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field

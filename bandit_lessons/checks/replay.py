@@ -1,7 +1,5 @@
 """Whether an answer takes its random numbers from the generator that it is given."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Find a lesson's exercises: they are whatever `lessonNN.py` defines, in order."""
 
-from __future__ import annotations
-
 import runpy
 from dataclasses import replace
 from pathlib import Path

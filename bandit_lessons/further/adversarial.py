@@ -1,7 +1,5 @@
 """Exp3, which assumes nothing about where the rewards come from (lesson 12)."""
 
-from __future__ import annotations
-
 from collections import deque
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The street map of an invented city (lesson 13): thirty junctions, a river and three bridges."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array

@@ -1,7 +1,5 @@
 """Bandits whose best arm depends on the occasion (lesson 10)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

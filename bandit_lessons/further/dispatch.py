@@ -1,7 +1,5 @@
 """Bandits in which a choice is a whole plan: a route, or a driver for every zone (lesson 13)."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from typing import Any
 

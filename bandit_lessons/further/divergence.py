@@ -1,7 +1,5 @@
 """The KL divergence between coins, and the bound and the policy that are built on it (lesson 08)."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

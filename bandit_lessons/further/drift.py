@@ -1,7 +1,5 @@
 """Bandits whose means change from round to round (lesson 12)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A least probability for every arm, whatever the policy (lesson 14)."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Make any policy forget, by showing it a tally of the recent past (lesson 12)."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections import deque
 from typing import Any

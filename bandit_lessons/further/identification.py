@@ -1,7 +1,5 @@
 """Policies that look for the best arm, and do not mind what the search costs (lesson 11)."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Policies that fit a linear model of the context to each arm (lesson 10)."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Exactly optimal play, found by reasoning backwards from the last pull (lesson 08)."""
 
-from __future__ import annotations
-
 import functools
 import math
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Li, Chu, Langford and Wang's rejection method: play a policy that learns on a log (lesson 14)."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any

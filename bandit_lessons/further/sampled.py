@@ -1,7 +1,5 @@
 """A bandit made from the user's own rewards."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """An interval that may be looked at after every pull (lesson 14)."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,7 +1,5 @@
 """Thompson sampling for rewards whose variance is not known."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
