@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._engine.validation import Floats, failure_probability, number, numbers, positive
+from ._engine.validation import Floats, number, numbers, positive, positive_number
 
 
 def hoeffding_radius(n: ArrayLike, delta: float, scale: float = 1.0) -> Floats:
@@ -14,7 +14,7 @@ def hoeffding_radius(n: ArrayLike, delta: float, scale: float = 1.0) -> Floats:
     >>> print(hoeffding_radius(n=100, delta=0.05).round(3))
     0.136
     """
-    delta = failure_probability(delta)
+    delta = positive_number("delta", delta, most=1)
     return number("scale", scale, least=0) * np.sqrt(np.log(2 / delta) / (2 * positive("n", n)))
 
 

@@ -35,6 +35,7 @@ def whole(name: str, value: Any, least: int = 1, most: float = math.inf) -> int:
 
 def number(name: str, value: Any, least: float = -math.inf, most: float = math.inf) -> float:
     """`value` as a finite float between `least` and `most`."""
+    value = value[()] if isinstance(value, np.ndarray) else value
     if _is_number(value) and MAX_SIZE < abs(value) < most == math.inf:
         raise ValueError(f"{name} must lie within ±{MAX_SIZE:g}, unlike {brief(value)}: use larger units.")
     if not (_is_number(value) and math.isfinite(value) and least <= value <= most):
@@ -66,9 +67,9 @@ def positive(name: str, values: Any) -> Floats:
     return array
 
 
-def failure_probability(delta: Any) -> float:
-    """δ as a float above 0 and at most 1."""
-    return number("delta", float(positive("delta", delta)), 0, 1)
+def positive_number(name: str, value: Any, most: float = math.inf) -> float:
+    """`value` as one finite float, above 0 and at most `most`."""
+    return float(positive(name, number(name, value, 0, most)))
 
 
 def require_wins_and_losses(policy: str, reward: Any, fix: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._engine.tables import Table, escaped
-from .._engine.validation import brief, number, positive
+from .._engine.validation import brief, positive_number
 from .comparison import compared, direction, lift_interval, standard_errors
 from .decision import contest, expected_loss, next_batch
 from .experiment import Experiment
@@ -66,8 +66,7 @@ def memo(
     'new'
     """
     findings, names = sanity_checks(experiment, split), experiment.names
-    tolerance = number("tolerance", tolerance, 0, np.inf if experiment.amounts else 1)
-    positive("tolerance", tolerance)
+    tolerance = positive_number("tolerance", tolerance, most=np.inf if experiment.amounts else 1)
     shares, judged = next_batch(experiment, floor, better, prior), experiment.named(~experiment.stray)
     if control is not None and str(control) not in names:
         raise ValueError(f"control must be one of {listed(names, 'or')}, not {brief(control)}.")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._engine.choosing import argmax, batched
-from .._engine.validation import Floats, number, positive, require_unit_range
+from .._engine.validation import Floats, positive_number, require_unit_range
 from ..policies import Policy
 from ..tally import Tally
 
@@ -24,7 +24,7 @@ class Exp3(Policy):
     """
 
     def __init__(self, gamma: float) -> None:
-        self.gamma = float(positive("gamma", number("gamma", gamma, 0, 1)))
+        self.gamma = positive_number("gamma", gamma, most=1)
 
     def start(self, tally: Tally) -> None:
         self.arms = tally.arms

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._engine.choosing import is_batched
-from .._engine.validation import number, positive, whole
+from .._engine.validation import positive_number, whole
 from ..policies import Policy, as_policy
 from ..tally import Tally
 
@@ -74,7 +74,7 @@ class Discounted(Forgetful):
 
     def __init__(self, policy: Any, gamma: float) -> None:
         super().__init__(policy)
-        self.gamma = float(positive("gamma", number("gamma", gamma, 0, 1)))
+        self.gamma = positive_number("gamma", gamma, most=1)
 
     def remember(self, arm: Any, reward: Any) -> None:
         self.recent.fade(self.gamma)

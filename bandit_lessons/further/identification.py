@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._engine.choosing import argmax, batched
-from .._engine.validation import Floats, failure_probability
+from .._engine.validation import Floats, positive_number
 from ..policies import BetaThompson, Policy
 from ..tally import Tally
 from .divergence import kl_interval
@@ -26,7 +26,7 @@ class SuccessiveElimination(Policy):
     label = "successive elimination"
 
     def __init__(self, delta: float = 0.05) -> None:
-        self.delta = failure_probability(delta)
+        self.delta = positive_number("delta", delta, most=1)
 
     def start(self, tally: Tally) -> None:
         self.alive = np.ones(tally.pulls.shape, dtype=bool)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._engine.choosing import argmax, batched
-from .._engine.validation import Floats, number, positive, whole
+from .._engine.validation import Floats, number, positive, positive_number, whole
 from ..policies import Policy
 from ..tally import Tally
 
@@ -58,7 +58,7 @@ class LinearPolicy(Policy):
                 f"{type(self).__name__} needs a typical reward, which is what it expects of an untried "
                 f"arm: pass it as, say, baseline=7 at the restaurants."
             )
-        self.baseline, self.ridge = number("baseline", baseline), float(positive("ridge", ridge))
+        self.baseline, self.ridge = number("baseline", baseline), positive_number("ridge", ridge)
         self.context: Any = None  # the latest one, which the next reward belongs to
 
     def start(self, tally: Tally) -> None:
@@ -115,7 +115,7 @@ class LinearThompson(LinearPolicy):
 
     def __init__(self, sd: float, baseline: float | None = None, ridge: float = 1.0) -> None:
         super().__init__(baseline, ridge)
-        self.sd = float(positive("sd", sd))
+        self.sd = positive_number("sd", sd)
 
     def choose(self, tally: Tally, rng: Generator) -> Any:
         prediction, width = self.predict(tally)

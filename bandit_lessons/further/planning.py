@@ -9,7 +9,15 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from .._engine.choosing import argmax, batched
-from .._engine.validation import Floats, Ints, number, numbers, positive, require_wins_and_losses, whole
+from .._engine.validation import (
+    Floats,
+    Ints,
+    number,
+    numbers,
+    positive_number,
+    require_wins_and_losses,
+    whole,
+)
 from ..policies import Policy
 from ..tally import Tally
 
@@ -92,7 +100,7 @@ def gain_from_trying(a: float, b: float, discount: float, known: ArrayLike) -> F
     >>> gain_from_trying(1, 1, discount=0.9, known=[0.6, 0.8]) > 0
     array([ True, False])
     """
-    a, b = (float(positive(name, number(name, value))) for name, value in [("a", a), ("b", b)])
+    a, b = positive_number("a", a), positive_number("b", b)
     discount = number("discount", discount, 0, MAX_DISCOUNT)
     rival = numbers("known", known, 0, 1)[..., None]
     # Learning stops at this depth, where little is left to learn and the future weighs under 1e-4.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._engine.validation import Floats, failure_probability, numbers
+from .._engine.validation import Floats, numbers, positive_number
 from ..posteriors import Beta
 from .divergence import kl_interval
 
@@ -19,7 +19,7 @@ def confidence_sequence(wins: ArrayLike, pulls: ArrayLike, delta: float = 0.05) 
     >>> np.round(confidence_sequence(wins=14, pulls=20), 2)
     array([0.37, 0.92])
     """
-    delta = failure_probability(delta)
+    delta = positive_number("delta", delta, most=1)
     total, n = numbers("wins", wins, least=0), numbers("pulls", pulls, least=0)
     if (total > n).any():
         raise ValueError("wins cannot exceed pulls: each reward must lie between 0 and 1.")
