@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -107,6 +108,22 @@ def _untried_first(pulls: np.ndarray) -> dict[Mistake, np.ndarray]:
     return {UNTRIED_FIRST: 1.0 * (pulls == 0)} if 0 in pulls else {}
 
 
+@cache
+def _prize_shares(*machines: tuple[float, ...]) -> tuple[np.ndarray, dict[Mistake, np.ndarray]]:
+    """Each machine's right share, and each mistake's, from its (wins, pulls, prize)."""
+    wins, pulls, prizes = np.transpose(machines)
+    a, b, size = 1 + wins, 1 + pulls - wins, (50_000, len(wins))
+    # A fixed stream makes these the same on every check, and the answer's tolerance dwarfs their error.
+    theta, crowded = (np.random.default_rng(0).beta(a, second, size) for second in (b, 1 + pulls))
+    return shares_of_largest(prizes * theta), {
+        **_untried_first(pulls),
+        NO_SAMPLE: shares_of_largest((prizes * a / (a + b))[None]),
+        NO_PRIZES: shares_of_largest(theta),
+        PULLS_FOR_LOSSES: shares_of_largest(prizes * crowded),
+        SWAPPED_AB: shares_of_largest(prizes * (1 - theta)),
+    }
+
+
 @exercise(
     "Machines with different prizes",
     points=2,
@@ -120,18 +137,8 @@ def prize_thompson(answer: Answer, rng: Generator) -> None:
     cases = []
     for record in [[[9, 3, 0], [10, 10, 4], [1, 2.5, 3]], [[0, 30], [0, 40], [3, 2]]]:
         wins, pulls, prizes = rng.permutation(np.array(record), axis=1)
-        a, b, size = 1 + wins, 1 + pulls - wins, (50_000, len(wins))
-        # A fixed stream makes these the same on every check, and the answer's tolerance dwarfs their error.
-        theta, crowded = (np.random.default_rng(0).beta(a, second, size) for second in (b, 1 + pulls))
-        known = {
-            **_untried_first(pulls),
-            NO_SAMPLE: shares_of_largest((prizes * a / (a + b))[None]),
-            NO_PRIZES: shares_of_largest(theta),
-            PULLS_FOR_LOSSES: shares_of_largest(prizes * crowded),
-            SWAPPED_AB: shares_of_largest(prizes * (1 - theta)),
-        }
         seen = answer.make(prizes).choices(pulls.astype(int), wins / np.maximum(pulls, 1))
-        cases.append((seen, shares_of_largest(prizes * theta), known))
+        cases.append((seen, *_prize_shares(*zip(wins, pulls, prizes))))
     expect_all(cases)
 
 
@@ -151,6 +158,15 @@ NEVER_NARROWS = Mistake(
 )
 
 
+@cache
+def _normal_shares(*arms: tuple[float, ...]) -> tuple[np.ndarray, dict[Mistake, np.ndarray]]:
+    """From each arm's (pulls, mean)."""
+    n, means = np.transpose(arms)
+    noise = np.random.default_rng(0).normal(size=(50_000, 3))[:, : len(n)]
+    right, *mistaken = (shares_of_largest(means + sd * noise) for sd in [2 / n**0.5, 4 / n, 2])
+    return right, dict(zip([VARIANCE_AS_SD, NEVER_NARROWS], mistaken))
+
+
 @exercise(
     "A sampler that looks right",
     points=2,
@@ -162,7 +178,6 @@ NEVER_NARROWS = Mistake(
 )
 def normal_thompson(answer: Answer, rng: Generator) -> None:
     level = float(rng.integers(5, 9))
-    noise = np.random.default_rng(0).normal(size=(50_000, 3))
     # With one draw for all, the largest sample is the widest arm's or the narrowest's, never the middle's.
     level_arms = answer.choices([1, 4, 16], [level] * 3, draws=300)
     if (shares := level_arms.shares(3)).max() == 1:
@@ -171,11 +186,8 @@ def normal_thompson(answer: Answer, rng: Generator) -> None:
         raise Wrong(f"{level_arms.said} never chose arm 1.", ONE_DRAW)
     cases = []
     for pulls, lead in [([100, 64], [0.3, 0]), ([1, 30, 9], [0, 1.5, 1])]:
-        n, means = np.array(pulls), level + np.array(lead)
-        right, *mistaken = (
-            shares_of_largest(means + sd * noise[:, : len(n)]) for sd in [2 / n**0.5, 4 / n, 2]
-        )
-        cases.append((answer.choices(n, means), right, dict(zip([VARIANCE_AS_SD, NEVER_NARROWS], mistaken))))
+        means = level + np.array(lead)
+        cases.append((answer.choices(pulls, means), *_normal_shares(*zip(pulls, means))))
     expect_all(cases)
     with part(0.2):
         answer.choices([2, 0, 5], [-level, 0, 30], draws=50).expect_shares(
@@ -197,6 +209,20 @@ MEAN_FOR_TOTAL = Mistake(
 )
 
 
+@cache
+def _poisson_shares(*sites: tuple[int, ...]) -> tuple[np.ndarray, dict[Mistake, np.ndarray]]:
+    """From each site's (days, customers)."""
+    days, customers = np.transpose(sites)
+    means, a, b = customers / np.maximum(days, 1), 1 + customers, 1 + days
+    draws = np.random.default_rng(0).gamma([a, 1 + means], size=(50_000, 2, len(a)))
+    return shares_of_largest(draws[:, 0] / b), {
+        **_untried_first(days),
+        NO_SAMPLE: shares_of_largest((a / b)[None]),
+        RATE_AS_SCALE: shares_of_largest(draws[:, 0] * b),
+        MEAN_FOR_TOTAL: shares_of_largest(draws[:, 1] / b),
+    }
+
+
 @exercise(
     "Counting customers",
     points=3,
@@ -210,15 +236,8 @@ def poisson_thompson(answer: Answer, rng: Generator) -> None:
     cases, turn = [], rng.integers(6)
     for record in [[[2, 12, 6], [7, 33, 12]], [[0, 9], [0, 9]], [[20, 5], [100, 26]]]:
         days, customers = np.roll(record, turn, axis=1)
-        means, a, b = customers / np.maximum(days, 1), 1 + customers, 1 + days
-        draws = np.random.default_rng(0).gamma([a, 1 + means], size=(50_000, 2, len(a)))
-        known = {
-            **_untried_first(days),
-            NO_SAMPLE: shares_of_largest((a / b)[None]),
-            RATE_AS_SCALE: shares_of_largest(draws[:, 0] * b),
-            MEAN_FOR_TOTAL: shares_of_largest(draws[:, 1] / b),
-        }
-        cases.append((answer.choices(days, means), shares_of_largest(draws[:, 0] / b), known))
+        seen = answer.choices(days, customers / np.maximum(days, 1))
+        cases.append((seen, *_poisson_shares(*zip(days, customers))))
     expect_all(cases)
 
 
@@ -237,6 +256,16 @@ MEANS_ONLY = Mistake(
 )
 
 
+@cache
+def _next_regrets(*machines: tuple[int, ...]) -> tuple[float, dict[Mistake, float]]:
+    """The right regret, and each mistake's, from each machine's (wins, losses)."""
+    wins, losses = np.transpose(machines)
+    theta = np.random.default_rng(0).beta(1 + wins, 1 + losses, (100_000, len(wins)))
+    best, means = theta.max(axis=1).mean(), theta.mean(axis=0)  # good to about 0.001
+    played, leader = shares_of_largest(theta) @ means, means.max()
+    return best - played, {SAME_SAMPLE: 0.0, GREEDY_REGRET: best - leader, MEANS_ONLY: leader - played}
+
+
 @exercise(
     "What will the next pull cost?",
     points=3,
@@ -249,11 +278,7 @@ def next_regret(answer: Answer, rng: Generator) -> None:
     cases = []
     for record in [[[0, 2, 7], [2, 2, 6]], [[0, 0], [0, 0]], [[0, 1, 6, 0], [0, 1, 2, 0]]]:
         wins, losses = rng.permutation(np.array(record), axis=1)
-        theta = np.random.default_rng(0).beta(1 + wins, 1 + losses, (100_000, len(wins)))
-        best, means = theta.max(axis=1).mean(), theta.mean(axis=0)  # good to about 0.001
-        played, leader = shares_of_largest(theta) @ means, means.max()
-        known = {SAME_SAMPLE: 0.0, GREEDY_REGRET: best - leader, MEANS_ONLY: leader - played}
-        cases.append((answer(wins, losses, rng), best - played, known))
+        cases.append((answer(wins, losses, rng), *_next_regrets(*zip(wins, losses))))
     near = all(close(seen.value, right, 0.03) for seen, right, _ in cases)
     require_draws(answer, 100_000, np.array([2, 7]), np.array([2, 6]), credit=0.75 * near)
     expect_all(cases, within=tolerance(100_000, width=2))

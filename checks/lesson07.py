@@ -304,6 +304,25 @@ def unseen_problems(rng: Generator, problems: int = PROBLEMS) -> bl.GaussianBand
     return bl.GaussianBandit(sd * (rng.uniform(-20, 20, (problems, 1)) - gaps), sd.repeat(6, axis=1))
 
 
+def _wasted(pulls: Any, problems: bl.GaussianBandit) -> np.ndarray:
+    return (pulls * (problems.gaps > 0)).sum(axis=1) / ROUNDS
+
+
+_BOARDS: dict[int, str] = {}  # by the seed, which is drawn with the problems and is one for a whole class
+
+
+def _board(problems: bl.GaussianBandit, seed: int) -> str:
+    if seed not in _BOARDS:
+        field = {
+            name: _wasted(bl.simulate(policy, problems, ROUNDS, PROBLEMS, seed).pulls, problems).mean()
+            for name, policy in FIELD.items()
+        }
+        _BOARDS[seed] = "; ".join(
+            f"{name}, {field[name]:.1%}" for name in sorted(field, key=field.__getitem__)
+        )
+    return _BOARDS[seed]
+
+
 @exercise(
     "Open challenge: beat the course",
     points=4,
@@ -317,16 +336,8 @@ def unseen_problems(rng: Generator, problems: int = PROBLEMS) -> bl.GaussianBand
 )
 def challenger(answer: Answer, rng: Generator) -> str:
     problems, seed = unseen_problems(rng), int(rng.integers(2**32))
-
-    def wasted(pulls: Any) -> np.ndarray:
-        return (pulls * (problems.gaps > 0)).sum(axis=1) / ROUNDS
-
-    losses = wasted(answer.simulate(problems, ROUNDS, PROBLEMS, seed=seed).pulls)
-    field = {
-        name: wasted(bl.simulate(p, problems, ROUNDS, PROBLEMS, seed).pulls).mean()
-        for name, p in FIELD.items()
-    }
-    board = "; ".join(f"{name}, {field[name]:.1%}" for name in sorted(field, key=field.__getitem__))
+    losses = _wasted(answer.simulate(problems, ROUNDS, PROBLEMS, seed=seed).pulls, problems)
+    board = _board(problems, seed)
     said = f"Your policy wasted {losses.mean():.2%} of its pulls. On the same problems: {board}."
     if 0 <= losses.mean() <= PASS_MARK:
         return said

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from statistics import NormalDist
 from typing import Any
 
@@ -111,7 +112,8 @@ BY_RATE = Mistake(
 )
 
 
-def _chances_of_best(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+@cache
+def _chances_of_best(a: tuple[int, ...], b: tuple[int, ...]) -> np.ndarray:
     return shares_of_largest(np.random.default_rng(0).beta(a, b, (50_000, len(a))))
 
 
@@ -132,13 +134,13 @@ def share_batch(answer: Answer, rng: Generator) -> None:
     ]
     for clicks, impressions in records:
         seen = answer(clicks, impressions, size, rng)
-        counts, a, b = seen.numbers(3, least=0), 1 + clicks, 1 + impressions - clicks
+        counts, a, b = seen.numbers(3, least=0), tuple(1 + clicks), tuple(1 + impressions - clicks)
         if (counts % 1).any() or counts.sum() != size:
             raise seen.wrong(f"The counts should be whole numbers that add up to {size}.")
         known = {
             ONE_ARM: np.eye(3)[counts.argmax()],
             BY_RATE: clicks / impressions / (clicks / impressions).sum(),
-            PULLS_FOR_LOSSES: _chances_of_best(a, 1 + impressions),
+            PULLS_FOR_LOSSES: _chances_of_best(a, tuple(1 + impressions)),
             SWAPPED_AB: _chances_of_best(b, a),
         }
         known = {mistake: size * shares for mistake, shares in known.items()}
