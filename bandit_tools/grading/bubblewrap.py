@@ -52,7 +52,8 @@ def _visible() -> list[Path]:
     linked = python.parent / python.readlink() if python.is_symlink() else python
     prefixes: list[str | Path] = ["/", "/usr", sys.prefix, sys.base_prefix]
     prefixes += [linked.parents[1], python.resolve().parents[1]]
-    parts = ["bin", "lib", "lib64", "pyvenv.cfg", "share/fonts", "share/zoneinfo"]
+    # With the system's fonts in sight, matplotlib would index them all again for every submission.
+    parts = ["bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo"]
     paths = {Path(os.path.normpath(prefix), part) for prefix in prefixes for part in parts}
     paths |= {PACKAGE, TOOLS, *libraries(), Path("/etc/ld.so.cache"), Path("/etc/alternatives")}
     return sorted(path for path in paths if path.exists() and not paths.intersection(path.parents))

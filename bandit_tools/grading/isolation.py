@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import compileall
 import sys
 from dataclasses import replace
 
 import numpy as np
 
 from . import container
-from .bubblewrap import SCRATCH_BYTES
+from .bubblewrap import PACKAGE, SCRATCH_BYTES, TOOLS
 from .sandbox import Isolation, Limits, Sandbox, SandboxError
 
 SANDBOXES: tuple[Isolation, ...] = ("bubblewrap", "podman", "docker")
@@ -63,6 +64,8 @@ def unenforced(limits: Limits) -> list[str]:
 
 def choose(limits: Limits, wanted: Isolation | None = None) -> tuple[Limits, list[str]]:
     """The limits with the first sandbox that works, and the news. `limits.image` is one to build upon."""
+    for package in (PACKAGE, TOOLS):  # a sandbox cannot save bytecode, so each would compile them again
+        compileall.compile_dir(package, quiet=2)
     reasons = []
     for kind in [wanted] if wanted else SANDBOXES[bool(limits.image) :]:
         try:

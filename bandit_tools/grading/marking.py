@@ -245,8 +245,11 @@ def _attempt(
 
 def _run(program: list[Statement], sandbox: Sandbox) -> tuple[Session, dict[Statement, Reply]]:
     """Run the statements, past any errors. One that ends or fills the process is left out from then on."""
+    imports = [name for statement in program for name in statement.imports]
+    # Some of the package's names, such as `bl.Beta`, import SciPy or matplotlib when they are first used.
+    imports += [f"bandit_lessons.{name}" for s in program for name in re.findall(r"\bbl\.(\w+)", s.source)]
     while True:
-        session = sandbox.session([name for statement in program for name in statement.imports])
+        session = sandbox.session(imports)
         errors = {statement: statement.error for statement in program if statement.error}
         waiting = [statement for statement in program if not statement.error]
         for position, statement in enumerate(queue := list(waiting)):
