@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 import bandit_lessons as bl
-from bandit_lessons.checks import Answer, Mistake, Numbers, Seen, Wrong, exercise, part, written
+from bandit_lessons.checks import Answer, Mistake, Numbers, Seen, Wrong, exercise, part, probes, written
 from bandit_lessons.checks.common import (
     ARM_ZERO,
     FIRST_TIE,
@@ -143,21 +144,32 @@ def ucb_indices(answer: Answer, rng: Generator) -> None:
             )
 
 
+def _history(past: list[int], lead: float) -> list[tuple[int, float]]:
+    return [(arm, 0.0 if arm else lead) for arm in past]
+
+
+def _bisect_lead(policy: Any, past: list[int], low: float, high: float, rng: Generator) -> float:
+    for _ in range(18):
+        middle = (low + high) / 2
+        (arm,) = probes.choices(policy, _history(past, middle), 2, 1, rng)
+        low, high = (low, middle) if arm == 0 else (middle, high)
+    return round((low + high) / 2, 4)
+
+
 def _lead_needed(policy: Answer, past: list[int], scale: float) -> Seen:
     """How far ahead arm 0's average must be for the policy to choose it, after these arms were pulled."""
 
     def chooses_leader(lead: float) -> bool:
-        history = [(arm, 0.0 if arm else lead) for arm in past]
-        return bool(policy.choices_after(history, 2, draws=1).shares(2)[0])
+        return bool(policy.choices_after(_history(past, lead), 2, draws=1).shares(2)[0])
 
     low, high = -20 * scale, 20 * scale
     story = f"After {past.count(1)} pulls of arm 1 and then {past.count(0)} of arm 0, `{policy.label}`"
     if chooses_leader(low) or not chooses_leader(high):
         raise Wrong(f"{story} did not choose the arm whose average was better by {high:g}.")
-    for _ in range(18):
-        middle = (low + high) / 2
-        low, high = (low, middle) if chooses_leader(middle) else (middle, high)
-    lead = round((low + high) / 2, 4)
+    # Those two calls were watched for the package's own policies. Watching the search would treble its time.
+    lead = (
+        replace(policy, forbidden=frozenset()).probe(story, _bisect_lead, past, low, high, policy.rng).value
+    )
     return Seen(lead, f"{story} chose arm 0 only once its average led by {lead:.3f}", secret=True)
 
 
@@ -291,8 +303,8 @@ def _another_range(rng: Generator) -> dict[str, Any]:
     answers=["trap_means", "trap_sds"],
     hints=[
         "In 1,000 nights the shortcut's bonus never exceeds 3.8. What first dinner would it never forgive?",
-        "A mistake must be expensive as well as likely, and the licensed policy explores less when the gap "
-        "is large.",
+        "A mistake must be expensive as well as likely, and UCB with the valid scale explores less when the "
+        "gap is large.",
     ],
     numbers=Numbers(
         "The means must be from {scale[0]} to {scale[1]}, and the standard deviations from 0 to {most_sd}.",
@@ -305,13 +317,13 @@ def shortcut_trap(means: Answer, sds: Answer, rng: Generator, scale: list[int], 
     if not town.gaps.any():
         raise Wrong("The two means are equal, so no policy has any regret. Make one restaurant better.")
     # The statement names the seed, so that the learner can compute the very figures that are judged.
-    shortcut, licensed = (
+    shortcut, valid = (
         bl.simulate(bl.UCB(c), town, 1000, runs=1000, seed=0).regret.mean() for c in (1, 2 * town.sds.max())
     )
-    said = f"The shortcut's regret is {shortcut:,.1f}, and the licensed policy's is {licensed:,.1f}"
+    said = f"The shortcut's regret is {shortcut:,.1f}, and the valid scale's is {valid:,.1f}"
     if town.sds.max() < 1:
         raise Wrong(f"{said}, but at least one standard deviation must be 1 or more.")
-    if shortcut >= 2 * licensed:
+    if shortcut >= 2 * valid:
         return f"{said}."
     if town.sds[town.means.argmax()] < town.sds.max():
         raise Wrong(f"{said}.", QUIET_BEST)
