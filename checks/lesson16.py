@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -291,7 +292,8 @@ COUNTS_FOR_RATES = Mistake(
 )
 
 
-def _chances(shown: list[int], clicks: list[int], slip: Mistake | None = None) -> np.ndarray:
+@cache
+def _chances(shown: tuple[int, ...], clicks: tuple[int, ...], slip: Mistake | None = None) -> np.ndarray:
     """Each item's exact chance of being chosen, from every way in which the resamples can fall."""
     before, after = slip not in (NO_PADDING, PADS_AFTERWARDS), slip is PADS_AFTERWARDS
     outcomes = []
@@ -319,13 +321,14 @@ def _chances(shown: list[int], clicks: list[int], slip: Mistake | None = None) -
 def bootstrap_choice(answer: Answer, rng: Generator) -> None:
     def case(shown: list[int], clicks: list[int], *slips: Mistake) -> tuple[Seen, Any, dict[Mistake, Any]]:
         seen = answer.repeat(np.array(shown), np.array(clicks), rng)
-        return seen, _chances(shown, clicks), {slip: _chances(shown, clicks, slip) for slip in slips}
+        record = tuple(shown), tuple(clicks)
+        return seen, _chances(*record), {slip: _chances(*record, slip) for slip in slips}
 
     slips = NO_PADDING, PADS_AFTERWARDS, NO_RESAMPLING, COUNTS_FOR_RATES
     order = rng.permutation(2)
     records = [([3, 35], [0, 9]), ([1, 39], [1, 30]), ([9, 27], [4, 9])]
     expect_all([case(*np.array(record)[:, order].tolist(), *slips) for record in records])
-    with part(1 / 3):
+    with part(0.1):
         expect_all([case([0, 0, 0], [0, 0, 0], FIRST_TIE)])
 
 

@@ -109,5 +109,5 @@ def test_a_slip_in_breaking_ties_costs_a_fraction_of_the_exercise():
     assert len(slips) >= 5
     for judged, source in slips:
         verdict = mark(judged, source)
-        assert verdict.mistake == FIRST_TIE.name and 2 / 3 <= verdict.score / judged.points < 1, verdict
+        assert verdict.mistake == FIRST_TIE.name and 3 / 4 <= verdict.score / judged.points < 1, verdict
         assert verdict.at({FIRST_TIE.name: 0}).score == judged.points
