@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from bandit_lessons.checks import Answer, Mistake, Numbers, close, exercise, expect_all, part, written
+from bandit_lessons.checks.common import blaming
 
 PLAIN_AVERAGE = Mistake(
     "averages the arms equally", "That treats the arms as equally likely. How often is each one pulled?"
@@ -123,8 +125,13 @@ PULLED_ONLY = Mistake(
 SUMS_THE_GROUP = Mistake(
     "adds the group's steps", "That is the sum of the steps, and we want their average.", cost=0.5
 )
-RETURNS_THE_CHANGE = Mistake(
-    "returns the change alone", "That is the change. Return the preferences after it.", cost=0.25
+FORGETS_THE_PAST = Mistake(
+    "takes the change for the preferences",
+    "That is the softmax of the change alone. What should the change be added to?",
+    cost=0.25,
+)
+NO_SOFTMAX = Mistake(
+    "returns preferences for chances", "Those are the new preferences. What chances do they give?", cost=0.5
 )
 OVERFLOW = Mistake(
     "lets the softmax overflow",
@@ -132,15 +139,20 @@ OVERFLOW = Mistake(
 )
 
 
+def _softmax(h: np.ndarray) -> np.ndarray:
+    weights = np.exp(h - h.max())
+    return np.asarray(weights / weights.sum())
+
+
 def _group_step(
     h: np.ndarray, arms: np.ndarray, rewards: np.ndarray, step: float, slip: Mistake | None = None
 ) -> np.ndarray:
-    weights, pulled = np.exp(h - h.max()), np.eye(len(h))[arms]
+    pulled = np.eye(len(h))[arms]
     others = (rewards.sum() - rewards) / (len(arms) - 1)
     baseline = 0 if slip is NO_BASELINE else rewards.mean() if slip is OWN_REWARD else others
-    directions = (pulled - weights / weights.sum()) * (pulled if slip is PULLED_ONLY else 1)
+    directions = (pulled - _softmax(h)) * (pulled if slip is PULLED_ONLY else 1)
     change = step * (rewards - baseline) @ directions / (1 if slip is SUMS_THE_GROUP else len(arms))
-    return np.asarray(change if slip is RETURNS_THE_CHANGE else h + change)
+    return h + change if slip is NO_SOFTMAX else _softmax(change if slip is FORGETS_THE_PAST else h + change)
 
 
 @exercise(
@@ -156,7 +168,7 @@ def group_step(answer: Answer, rng: Generator) -> None:
     for arms, step in [([2, 0, 1], 0.5), ([3, 1, 3, 0, 1], 0.2)]:
         h, rewards = rng.uniform(-1, 1, max(arms) + 1).round(1), 2.0 + rng.permutation(len(arms)) ** 2
         given = h, np.array(arms), rewards, step
-        slips = OWN_REWARD, NO_BASELINE, PULLED_ONLY, SUMS_THE_GROUP, RETURNS_THE_CHANGE
+        slips = OWN_REWARD, NO_BASELINE, PULLED_ONLY, SUMS_THE_GROUP, FORGETS_THE_PAST, NO_SOFTMAX
         cases.append((answer(*given), _group_step(*given), {s: _group_step(*given, s) for s in slips}))
     expect_all(cases, within=1e-4)
     with part(1 / 6):
@@ -178,6 +190,11 @@ NO_TWO = Mistake(
     "leaves the 2 out of the bonus", "That is the choice with a smaller bonus. Check what is under the root."
 )
 IGNORES_SCALE = Mistake("ignores the scale", "That is the choice for a scale of 1, whatever `scale` is.")
+MISCOUNTS_T = Mistake(
+    "miscounts t", "That is the choice with another t. Does the node's count include this visit?"
+)
+
+Node = tuple[np.ndarray, np.ndarray, str, float]  # the arguments of `tree_move`
 
 
 def _indices(
@@ -190,7 +207,7 @@ def _indices(
     return np.asarray(1 - totals / visits + (-bonus if slip is PESSIMISTIC_OPPONENT else bonus))
 
 
-def _telling_node(rng: Generator, player: str, slip: Mistake) -> tuple[np.ndarray, np.ndarray, str, float]:
+def _telling_node(rng: Generator, player: str, slip: Mistake) -> Node:
     """A node with a clear best move, at which this mistake chooses another."""
     while True:
         visits = rng.integers(2, 40, 4)
@@ -199,6 +216,14 @@ def _telling_node(rng: Generator, player: str, slip: Mistake) -> tuple[np.ndarra
         leads = [np.diff(np.sort(indices))[-1] for indices in (right, slipped)]
         if right.argmax() != slipped.argmax() and min(leads) > 0.02:
             return node
+
+
+def _close_calls() -> Iterator[Node]:
+    """Two nodes whose moves would tie if t were half a visit smaller, or half a visit larger."""
+    visits = np.array([3, 1])
+    for t in visits.sum() + np.array([0.5, 1.5]):
+        bonus = 0.5 * np.sqrt(2 * np.log(t) / visits)
+        yield (visits * [0.5 + bonus[1] - bonus[0], 0.5]).round(3), visits, "X", 0.5
 
 
 @exercise(
@@ -218,6 +243,9 @@ def tree_move(answer: Answer, rng: Generator) -> None:
     attempt("X", NO_BONUS, NO_TWO, IGNORES_SCALE)
     with part(1 / 2):
         attempt("O", HELPFUL_OPPONENT, PESSIMISTIC_OPPONENT)
+    with part(1 / 12), blaming(MISCOUNTS_T):
+        for node in _close_calls():
+            answer(*node).expect(int(_indices(*node).argmax()), otherwise="It is a close call.")
     with part(1 / 6):
         for player, untried in zip("XO", rng.permutation(3).tolist()):
             totals, visits = np.roll([0.0, 4.0, 0.0], untried), np.roll([0, 4, 1], untried)

@@ -7,18 +7,21 @@ def group_step(preferences, arms, rewards, step):
     for k, arm in enumerate(arms):
         pulled = np.arange(len(p)) == arm
         change += step * (rewards[k] - {baseline}) * {direction}
-    return {result}
+    h = {result}
+    return {chances}
 """
 STEP = {
     "shift": "max(preferences)",
     "baseline": "np.delete(rewards, k).mean()",
     "direction": "(pulled - p)",
     "result": "preferences + change / len(arms)",
+    "chances": "np.exp(h - max(h)) / np.exp(h - max(h)).sum()",
 }
 WITHOUT_CHANCES = """
 def group_step(preferences, arms, rewards, step):
     gains = np.bincount(arms, rewards - rewards.mean(), len(preferences))
-    return list(preferences + step * gains / (len(arms) - 1))
+    h = preferences + step * gains / (len(arms) - 1)
+    return list(np.exp(h - np.logaddexp.reduce(h)))
 """
 TREE = """
 def tree_move(totals, visits, player, scale):
@@ -63,7 +66,7 @@ RIGHT = [
     ("group_step", GROUP.format(**STEP)),
     ("group_step", WITHOUT_CHANCES),
     ("tree_move", TREE.format(**UCT)),
-    ("tree_move", TREE.format(**UCT | {"t": "visits.sum()", "for_o": "int(np.argmax(1 - mean + bonus))"})),
+    ("tree_move", TREE.format(**UCT | {"for_o": "int(np.argmax(1 - mean + bonus))"})),
     ("consolation", WAITS.format(1_000_000, 10)),
     ("consolation", WAITS.format("1 / 0.1**6", "2 / 0.2")),
     ("room_values", VALUES.format(**BELLMAN)),
@@ -84,13 +87,17 @@ WRONG = [
     ("group_step", GROUP.format(**STEP | {"baseline": 0}), "b = 0"),
     ("group_step", GROUP.format(**STEP | {"direction": "pulled * (1 - p)"}), "not pulled"),
     ("group_step", GROUP.format(**STEP | {"result": "preferences + change"}), "their average"),
-    ("group_step", GROUP.format(**STEP | {"result": "change / len(arms)"}), "That is the change"),
+    ("group_step", GROUP.format(**STEP | {"result": "change / len(arms)"}), "change alone"),
+    ("group_step", GROUP.format(**STEP | {"chances": "h"}), "new preferences"),
+    ("group_step", GROUP.format(**STEP | {"chances": "np.exp(h) / np.exp(h).sum()"}), "overflows"),
     ("group_step", GROUP.format(**STEP | {"shift": 0}), "overflows"),
     ("tree_move", TREE.format(**UCT | {"for_o": "np.argmax(mean + bonus)"}), "best for X"),
     ("tree_move", TREE.format(**UCT | {"for_o": "np.argmin(mean + bonus)"}), "count against"),
     ("tree_move", TREE.format(**UCT | {"scale": 0}), "optimism"),
     ("tree_move", TREE.format(**UCT | {"scale": 1}), "scale of 1"),
     ("tree_move", TREE.format(**UCT | {"two": 1}), "under the root"),
+    ("tree_move", TREE.format(**UCT | {"t": "visits.sum()"}), "miscounts t"),
+    ("tree_move", TREE.format(**UCT | {"t": "visits.sum() + 2"}), "miscounts t"),
     ("tree_move", TREE.format(**UCT | {"untried": False}), "untried move"),
     ("consolation", WAITS.format("5**6", 10), "half of the time"),
     ("consolation", WAITS.format(64, 10), "was a tie"),
