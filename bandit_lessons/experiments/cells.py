@@ -26,6 +26,8 @@ _NOT_A_COUNT = re.compile(
     r"|ingresos|receita|fatt?ura[mt]|ricavi|chiffre d|oms[äæe]t|przych|выручк|売上|收入|매출"
     r"|(\b|_)(amount|spen[dt]|profit|income|gmv|value|usd|eur|gbp|montant|importe|revenus?)(\b|_)"
 )
+_AVERAGE = re.compile(r"(\b|_)(avg|average|mean|per|arpu|arpv|aov|rpv)(\b|_)|moyen|mittel|durchschn|promedio")
+_NOT_AN_SD = re.compile(r"(\b|_)(se|sem|var|variance|(std|standard)?err(or)?)(\b|_)")
 
 
 def refuse(column: pd.Series, wrong: Any, reason: str) -> None:
@@ -48,6 +50,10 @@ def word(cell: Any) -> str:
 
 def words(values: Any) -> set[str]:
     return set(map(word, values if pd.api.types.is_list_like(values) else [values]))
+
+
+def means_empty(values: Any) -> bool:
+    return any(map(_NULL.fullmatch, words(values)))
 
 
 def outcomes(column: pd.Series, yes: Any, no: Any) -> Floats:
@@ -108,6 +114,18 @@ def counts(column: pd.Series, thousands: str | None) -> Floats:
     values = numbers(column, thousands)
     refuse(column, (values % 1 > 0) | (values < 0), f", which is not a count. {AMOUNTS}")
     return values
+
+
+def spreads(
+    column: pd.Series, amount: pd.Series, totals: Floats, pulls: Any, thousands: str | None
+) -> Floats:
+    """The sds beside these totals. Amounts of one sign cannot have an sd above their total / √pulls."""
+    refuse(column, bool(_NOT_AN_SD.search(folded(column.name))), ": give standard deviations, or rename it")
+    sds, fix = numbers(column, thousands), "multiply each by its pulls or, if they are totals,"
+    doubt = f", which seems to hold averages: {fix}"
+    refuse(amount, bool(_AVERAGE.search(folded(amount.name))), f"{doubt} rename it")
+    refuse(amount, ((totals > 0) & (totals < sds * np.sqrt(pulls) / 2)).all(), f"{doubt} give squares=")
+    return sds
 
 
 def times(column: pd.Series, time_format: str | None) -> Floats:

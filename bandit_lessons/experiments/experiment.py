@@ -32,8 +32,8 @@ class Experiment:
     >>> week.periods, week.pulls.tolist()
     (2, [1400, 600])
 
-    `read_experiment` also sets `crossed`, the number of people who saw several arms, and the logged
-    `propensities` of shape (periods, arms), by which it then weights `sums`.
+    `read_experiment` also sets `days`, when each period starts; `crossed`, the number of people who saw
+    several arms; and the logged `propensities` of shape (periods, arms), by which it then weights `sums`.
     """
 
     def __init__(
@@ -64,6 +64,7 @@ class Experiment:
         self.period_pulls, self.totals = tried.astype(np.int64), won.sum(axis=0)
         self.period_successes = won if self.amounts else won.astype(np.int64)
         self.pulls, self.successes = self.period_pulls.sum(axis=0), self.period_successes.sum(axis=0)
+        self.days: Floats | None = None
         self.crossed: int | None = None
         self.propensities: Floats | None = None
 

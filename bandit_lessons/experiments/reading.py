@@ -58,7 +58,8 @@ def read_experiment(
         raise TypeError('Give headings in quotation marks, and where and names as dicts such as {"test": 7}.')
 
     table = read_table(file, [*where, *named], encoding)
-    table = _chosen(rows.without_padding(table, arm, list(measures.values()), notes), where, notes)
+    outcomes = {*cells.YES, *cells.NO, *cells.words(yes), *cells.words(no)} - {""}
+    table = _chosen(rows.without_padding(table, arm, list(measures.values()), outcomes, notes), where, notes)
     changes = {tidy(old): None if new is None else tidy(new) for old, new in (names or {}).items()}
     arms = _arms(table[arm], changes, repeats == "separate", notes)
     table, arms = (table[arms.notna()], arms.dropna()) if arms.hasnans else (table, arms)
@@ -78,6 +79,8 @@ def read_experiment(
         cells.refuse(table[propensity], (p < 1e-9) | (p > 1), ", but a propensity is over 0, and up to 1")
     if time:
         data["time"] = cells.times(table[time], time_format)
+        if data.index.nlevels > 1 and not pulls:
+            rows.refuse_overlap(data, table[user] if user else None)
 
     crossed, others = None, table.drop(columns=named)
     if user:
@@ -137,7 +140,7 @@ def _rewards(columns: dict[str, pd.Series], yes: Any, no: Any, thousands: str | 
     mark = thousands or cells.grouping([columns[role] for role in {"pulls", "successes"} & {*columns}])
     pulls = cells.counts(columns["pulls"], mark) if "pulls" in columns else 1
     if "amount" in columns:
-        total = cells.numbers(columns["amount"], thousands, None if no is None else "" in cells.words(no))
+        total = cells.numbers(columns["amount"], thousands, None if no is None else cells.means_empty(no))
     elif "outcome" in columns:
         total = pulls * cells.outcomes(columns["outcome"], yes, no)
     else:
@@ -146,7 +149,8 @@ def _rewards(columns: dict[str, pd.Series], yes: Any, no: Any, thousands: str | 
         cells.refuse(columns.popitem()[1][-1:], True, ", which is the sum of the rows above it: delete it")
     square = cells.numbers(columns["squares"], thousands) if "squares" in columns else total
     if "sd" in columns:
-        square = total**2 / np.maximum(pulls, 1) + (pulls - 1) * cells.numbers(columns["sd"], thousands) ** 2
+        sd = cells.spreads(columns["sd"], columns["amount"], total, pulls, thousands)
+        square = total**2 / np.maximum(pulls, 1) + (pulls - 1) * sd**2
     return {"total": total} | ({"pulls": pulls, "square": square} if "pulls" in columns else {})
 
 

@@ -6,26 +6,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._engine.validation import Floats
 from . import cells
 from .sheet import DataError, folded, tidy
-from .wording import quoted, row_name
+from .wording import listed, quoted, row_name
 
 COUNTS = ["pulls", "total"]
-_MISSING = r"(?i)\W*|[(<][\w ]*[)>]|#\S+[!?]|#?n/?a|\\n|nan|null|none|un(defined|known|assigned)|total"
+_MISSING = r"(?i)\W*|[(<][\w ]*[)>]|#\S+[!?]|#?n/?a|\\n|nan|null|none|un(defined|known|assigned)"
+_TOTAL = r"(?i)(grand |sub-?)?total( ?[:(–-].*)?"
+MAX_NOTES = 20  # below one table. More such rows are data with something missing.
 
 
-def without_padding(table: pd.DataFrame, arm: str, measures: list[str], notes: list[str]) -> pd.DataFrame:
-    """Leave out empty rows, repeats of the header, and the notes below each file's table."""
+def without_padding(
+    table: pd.DataFrame, arm: str, measures: list[str], outcomes: set[str], notes: list[str]
+) -> pd.DataFrame:
+    """Leave out empty rows, repeats of the header, and the notes below each file's table.
+
+    A note shares its arm with no other row, and has neither a figure nor one of the `outcomes`.
+    """
     codes, labels = cells.distinct(table[arm], folded)
-    odd = np.flatnonzero(((np.bincount(codes) == 1) | np.isin(labels, ["", folded(arm)]))[codes])[::-1]
+    if (repeats := np.isin(labels, [folded(arm)])[codes]).any():  # an arm may be named like its column
+        kinds, texts = cells.distinct(table[measures[0]][repeats], folded)
+        repeats[repeats] = np.isin(texts, [folded(measures[0])])[kinds]
+    odd = np.flatnonzero(((np.bincount(codes) == 1) | np.isin(labels, [""]))[codes] | repeats)[::-1]
     sizes = table.groupby(level=0, sort=False).size() if table.index.nlevels > 1 else [len(table)]
-    ends, kept = set(np.cumsum(sizes) - 1), np.ones(len(table), bool)
+    room, kept = dict.fromkeys(np.cumsum(sizes) - 1, MAX_NOTES), ~repeats  # for notes, from each place up
     for place, row, found in zip(odd, table.iloc[odd].to_numpy(), table[measures].iloc[odd].to_numpy()):
-        kept[place] = any(map(tidy, row)) and cells.words(found) != cells.words(measures)
-        figures = [x for x in cells.words(found) if re.fullmatch(r"\W*\d[\d\s.,'’]*\W*", x)]
-        if place in ends and not (kept[place] and (figures or cells.words(found) & {*cells.YES, *cells.NO})):
+        kept[place] &= any(map(tidy, row))
+        is_data = any(x in outcomes or re.fullmatch(r"\W*\d[\d\s.,'’]*\W*", x) for x in cells.words(found))
+        if room.get(place) and not (kept[place] and is_data):
             notes += [f"{row_name(table.index[place])} is taken for a note"] * int(kept[place])
-            kept[place], ends = False, ends | {place - 1}
+            room.setdefault(place - 1, room[place] - kept[place])
+            kept[place] = False
     return table if kept.all() else table[kept]
 
 
@@ -39,8 +51,9 @@ def _doubt(rows: pd.DataFrame, names: list[str], why: str) -> DataError:
 def refuse_odd_names(rows: pd.DataFrame, confirmed: list[Any]) -> None:
     """Only the file's owner knows whether "None" is an arm, or "Control" and "control" are one."""
     names, first = list(rows["arm"].unique()), dict[str, str]()
-    if missing := [name for name in names if re.fullmatch(_MISSING, name) and name not in confirmed]:
-        raise _doubt(rows, missing, "looks like a missing value, a merged cell or a total")
+    for pattern, kind in [(_MISSING, "a missing value or a merged cell"), (_TOTAL, "a total")]:
+        if odd := [name for name in names if re.fullmatch(pattern, name) and name not in confirmed]:
+            raise _doubt(rows, odd, f"looks like {kind}")
     for name in names:
         other = first.setdefault(re.sub(r"[\s_]|^0+(?=\d)|\.0*$", "", name.casefold()), name)
         if other != name and name not in confirmed:
@@ -50,6 +63,8 @@ def refuse_odd_names(rows: pd.DataFrame, confirmed: list[Any]) -> None:
 def without_totals(rows: pd.DataFrame, confirmed: list[Any], notes: list[str]) -> pd.DataFrame:
     """Leave out each "arm" that is exactly a sum of others, and ask about one that nearly is."""
     sums, doubts = rows.groupby("arm", sort=False, observed=True)[COUNTS].sum(), []
+    if len(sums) > 2 and sums.index[-1] not in confirmed and _ends_in_a_difference(sums.to_numpy()):
+        raise _doubt(rows, [sums.index[-1]], "has the difference between two other rows' counts")
     closes, opens = _sums_of_runs(rows), _sums_of_runs(rows[::-1])
     for place, (name, own) in enumerate(zip(sums.index, sums.to_numpy())):
         if name in confirmed or len(others := np.delete(sums.to_numpy(), place, axis=0)) < 2:
@@ -72,6 +87,19 @@ def without_totals(rows: pd.DataFrame, confirmed: list[Any], notes: list[str]) -
     if doubts:
         raise doubts[-1]
     return rows
+
+
+def _ends_in_a_difference(sums: Floats) -> bool:
+    """A, B and B − A add up just as a total and its parts do.
+
+    The last row is a part if it is the size of the other part, or has a like rate below a leading total.
+    """
+    *others, last = sums
+    for whole, part in np.argwhere((sums[:-1, None] - others == last).all(axis=-1) & last.all()):
+        size, total = last / np.where(sums[part], sums[part], 1)
+        if not (0.8 < size < 1.25 or (whole == 0 and 0.5 < total / size < 2)):
+            return True
+    return False
 
 
 def _sums_of_runs(rows: pd.DataFrame) -> pd.Series:
@@ -119,6 +147,19 @@ def from_running_totals(rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows.sort_values("time")
     settled = rows[::-1].groupby("arm", observed=True)[[*COUNTS, "square"]].cummin()[::-1]  # after refunds
     return rows.assign(**settled.groupby(rows["arm"], observed=True).diff().fillna(settled))
+
+
+def refuse_overlap(rows: pd.DataFrame, user: pd.Series | None) -> None:
+    """Exports that overlap agree, throughout a stretch of time, on their rows' number and contents."""
+    keys = [rows["time"].to_numpy(), rows.index.codes[0]]
+    who = 0 if user is None else pd.factorize(user)[0]
+    said = pd.DataFrame({"size": 1, "arm": rows["arm"].cat.codes, "total": rows["total"], "who": who})
+    moments = said.groupby(keys).sum().round(6).reset_index(names=["time", "file"])
+    twice = moments.drop(columns="file").duplicated(keep=False)
+    stretch = (moments["size"] * twice).groupby((~twice).cumsum()).transform("sum") * twice
+    if stretch.max() >= (100 if user is None else 10):  # without ids, a few rows can agree by chance
+        files = listed(rows.index.levels[0][moments["file"][stretch == stretch.max()].unique()])
+        raise DataError(f"{files} overlap, with the same rows at the same times: keep those in only one.")
 
 
 def refuse_groups(rows: pd.DataFrame, others: pd.DataFrame, is_amount: bool) -> None:

@@ -27,6 +27,11 @@ def by_person(visits: pd.DataFrame, user: pd.Series, is_amount: bool) -> tuple[p
     earliest = np.flatnonzero(time == start[person])
     first[person[earliest]] = earliest
     crossed = np.bincount(person, arm != arm[first][person]) > 0
+    # Thousands of guests can hide behind one id, such as "anonymous" or 0.
+    sizes = np.bincount(person)
+    many = max(30, 10 * np.sort(sizes)[-10:][0])
+    reason = ", which is in several arms and too many rows to be one person: give each an id, or delete them"
+    refuse(user, (crossed & (sizes > many))[person], reason)
     # A file may be sorted by arm, so its order must not settle a tie.
     tied = np.random.default_rng(0).permutation(earliest[crossed[person[earliest]]])
     first[person[tied]] = tied
@@ -61,9 +66,10 @@ def refuse_clusters(rows: pd.DataFrame, others: pd.DataFrame, by_visit: bool) ->
         raise DataError(f"Neighbouring rows share their arm and outcome too often to be independent: {fix}.")
 
 
-def periods(days: Floats, pulls: float, arms: int, weighted: bool) -> Ints:
-    """Each time's period: the shortest round unit of the clock that holds five pulls an arm, on average.
+def periods(days: Floats, pulls: float, arms: int, weighted: bool) -> tuple[Ints, Floats]:
+    """Each time's period, and the day on which each period starts.
 
+    A period is the shortest round unit of the clock that holds five pulls an arm, on average.
     A period shorter than the split's costs almost nothing, so there is no need to find when that changed.
     Weights allow for changes within a period, and want more pulls. Days need only two an arm.
     """
@@ -75,7 +81,7 @@ def periods(days: Floats, pulls: float, arms: int, weighted: bool) -> Ints:
         shared = length >= 1440 or (cells <= MAX_CELLS and len(days) >= 1.5 * len(starts))
         if len(starts) == 1 or (shared and pulls >= least * cells):
             break
-    return period[codes]
+    return period[codes], starts * length / 1440
 
 
 def tallied(rows: pd.DataFrame, source: str, is_amount: bool, crossed: int | None) -> Experiment:
@@ -86,7 +92,7 @@ def tallied(rows: pd.DataFrame, source: str, is_amount: bool, crossed: int | Non
         rows = rows[rows["pulls"] > 0]
     (arm, names), total = pd.factorize(rows["arm"]), rows["total"].to_numpy()
     pulls, square = rows.get("pulls", np.ones(len(rows))), rows.get("square", total**2)
-    period = periods(rows["time"].to_numpy(), pulls.sum(), len(names), "propensity" in rows)
+    period, starts = periods(rows["time"].to_numpy(), pulls.sum(), len(names), "propensity" in rows)
     cell, cells = period * len(names) + arm, (period.max() + 1) * len(names)
 
     def added(values: Any) -> Any:
@@ -94,7 +100,7 @@ def tallied(rows: pd.DataFrame, source: str, is_amount: bool, crossed: int | Non
 
     count, squares = added(pulls), added(square) if is_amount else None
     experiment = Experiment(list(names), count, added(total), source, squares=squares)
-    experiment.crossed = crossed
+    experiment.crossed, experiment.days = crossed, starts - np.floor(starts[0])
     if "propensity" in rows:
         # Lesson 14's self-normalised mean and effective sample size, which a steady propensity leaves alone.
         weight = 1 / rows["propensity"].to_numpy()

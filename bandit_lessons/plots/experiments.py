@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._engine.validation import Ints
+from .._engine.validation import Floats, Ints
 from ..experiments.wording import chance, figure, per_100k, shortened
 from .axes import axes_or_new, finished
 from .style import DASHES, INK, arm_color, arm_style
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from ..posteriors import Posterior
 
 MAX_ROWS = 40
-MAX_LINES = 4
-MAX_POINTS = 28
+MAX_LINES = 6
+MAX_POINTS = 21
 
 
 def arm_labels(names: Sequence[str], most: int = 30) -> list[str]:
@@ -43,6 +43,12 @@ def _rows(means: Any, names: Sequence[str], ax: Any) -> tuple[Any, Ints]:
     return ax, order
 
 
+def _rates(belief: Posterior) -> Floats:
+    if (abs(belief.mean - 0.5) > 0.5 + belief.sd).any():
+        raise ValueError("This figure is for rates, from 0 to 1: for amounts, use bl.plots.lifts(memo).")
+    return belief.mean
+
+
 def _margin(ax: Any, heading: str, texts: list[str]) -> None:
     for row, text in [(-0.8, heading), *enumerate(texts)]:
         ax.text(1.02, row, text, transform=ax.get_yaxis_transform(), va="center", fontsize=8.5)
@@ -57,7 +63,7 @@ def _in_percent(axis: Any) -> None:
 
 def rates(belief: Posterior, names: Sequence[str], ax: Any = None, **settings: Any) -> Any:
     """A row for each arm: its posterior, scaled to the row's height, over its 95% credible interval."""
-    ax, order = _rows(belief.mean, names, ax)
+    ax, order = _rows(_rates(belief), names, ax)
     (x, density), (low, high) = belief.curve(), belief.interval()
     for row, arm in enumerate(order):
         height = 0.7 * np.minimum(density[:, arm] / density[3:-3, arm].max(), 1)
@@ -74,7 +80,7 @@ def losses(belief: Posterior, names: Sequence[str], tolerance: float, ax: Any = 
     """A bar for each arm's expected loss, against the tolerance, with its probability of being best."""
     from ..experiments.decision import expected_loss
 
-    ax, order = _rows(belief.mean, names, ax)
+    ax, order = _rows(_rates(belief), names, ax)
     loss, best = expected_loss(belief)[order], belief.probability_best()[order]
     bars = ax.barh(range(len(order)), 100_000 * loss, height=0.6, color=[arm_color(arm) for arm in order])
     ground = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
@@ -99,27 +105,40 @@ def lifts(memo: Memo, ax: Any = None, **settings: Any) -> Any:
     return finished(ax, settings, xlabel="lift over the control, with its 95% confidence sequence")
 
 
+def _points(experiment: Experiment) -> tuple[str, int, Floats, Ints]:
+    """The unit of time, how many of them make a point, where each point lies, and its first period."""
+    unit, times = "period", np.arange(experiment.periods, dtype=float)
+    if (days := experiment.days) is not None and experiment.periods > 1:
+        is_short = days[-1] < 3 and (days % 1).any()
+        unit, times = ("hour", 24 * (days - days[0])) if is_short else ("day", days)
+    step = int(times[-1] // MAX_POINTS) + 1
+    points, starts = np.unique((times + 1e-6) // step, return_index=True)
+    return unit, step, 1 + step * points, starts
+
+
 def over_time(experiment: Experiment, title: str = "") -> None:
-    """The means, give or take two standard errors, and the shares of the most pulled arms, by period."""
+    """The means, give or take two standard errors, and the shares of the most pulled arms, over time."""
     import matplotlib.pyplot as plt
 
     page, (left, right) = plt.subplots(1, 2, figsize=(7.2, 3.5), layout="constrained", sharex=True)
-    shown, step = np.sort(np.argsort(-experiment.pulls)[:MAX_LINES]), -(-experiment.periods // MAX_POINTS)
-    starts, (pulls, totals, _) = np.arange(0, experiment.periods, step), experiment.sums
+    shown, (pulls, totals, _) = np.sort(np.argsort(-experiment.pulls)[:MAX_LINES]), experiment.sums
+    unit, step, x, starts = _points(experiment)
     # Where periods are joined, each counts by its whole traffic, and so alike for every arm.
     weight, n = experiment.period_pulls.sum(axis=1, keepdims=True) * (pulls > 0), np.maximum(pulls, 1)
     parts = (weight, weight * totals / n, weight**2.0 / n, experiment.period_pulls)
     whole, means, variances, counts = (np.add.reduceat(part, starts) for part in parts)
     whole = np.where(whole, whole, np.nan)
     for place, arm in enumerate(shown):
-        style = arm_style(arm) | {"linestyle": DASHES[place], "linewidth": 1.3, "markersize": 4}
+        style = arm_style(arm) | {"linestyle": DASHES[place % len(DASHES)], "linewidth": 1.3, "markersize": 4}
         error = 2 * experiment.sd * np.sqrt(variances[:, arm]) / whole[:, arm]
-        x = 1 + starts + 0.08 * (place - (len(shown) - 1) / 2) * step
-        left.errorbar(x, means[:, arm] / whole[:, arm], error, elinewidth=0.6, **style)
-        right.plot(x, counts[:, arm] / counts.sum(axis=1), **style)
-    left.set(xlabel="period", ylabel="average amount" if experiment.amounts else "rate")
+        at = x + 0.08 * (place - (len(shown) - 1) / 2) * step
+        left.errorbar(at, means[:, arm] / whole[:, arm], error, elinewidth=0.6, **style)
+        right.plot(at, counts[:, arm] / counts.sum(axis=1), **style)
+    left.set(xlabel=unit, ylabel="average amount" if experiment.amounts else "rate")
+    if (totals >= 0).all():
+        left.set_ylim(bottom=max(0, left.get_ylim()[0]))
     left.locator_params(axis="x", integer=True)
-    right.set(xlabel="period", ylabel="share of the visitors", ylim=(0, 1.1 * right.get_ylim()[1]))
+    right.set(xlabel=unit, ylabel="share of the visitors", ylim=(0, 1.1 * right.get_ylim()[1]))
     for ax in [right] if experiment.amounts else [left, right]:
         _in_percent(ax.yaxis)
     heading = None if len(shown) == experiment.arms else f"the {len(shown)} most pulled arms"

@@ -77,13 +77,16 @@ def policy_style(policy: Any) -> dict[str, Any]:
 
 
 def styles(results: Mapping[str, Result]) -> dict[str, dict[str, Any]]:
-    """A style for each result in one figure: policies of one family differ by their dashes."""
-    uses: Counter[Any] = Counter()
-    chosen = {}
-    for name, result in results.items():
-        family = _family(name_of(result.policy)) or _family(name)
+    """A style for each result in one figure. Within a family the dashes differ and, if it is large, more."""
+    families = {name: _family(name_of(result.policy)) or _family(name) for name, result in results.items()}
+    sizes, uses, chosen = Counter(families.values()), Counter[Any](), {}
+    for name, family in families.items():
         color, marker = family or _OTHERS[uses[None] % len(_OTHERS)]
         dash = uses[family] if family else uses[None] // len(_OTHERS)
+        if family and sizes[family] >= len(DASHES):
+            shade = 1 - 0.55 * dash / (sizes[family] - 1)
+            color = "#" + bytes(round(shade * level) for level in bytes.fromhex(color[1:])).hex()
+            marker = MARKERS[(MARKERS.index(marker) + dash) % len(MARKERS)]
         chosen[name] = {"color": color, "marker": marker, "linestyle": DASHES[dash % len(DASHES)]}
         uses[family] += 1
     return chosen

@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 
 import bandit_lessons as bl
@@ -58,3 +59,9 @@ def test_runs_that_happen_to_agree_are_not_certain():
     assert bl.estimate([False] * 50).high == pytest.approx(stats.binomtest(0, 50).proportion_ci().high)
     equal = bl.simulate(bl.EqualExploration(), bl.BernoulliBandit([0.1, 0.7, 0.33]), 999, runs=50)
     assert repr(bl.estimate(equal.regret)) == "323.01 in all 50 runs"
+
+
+def test_a_sweep_of_one_policy_has_lines_that_can_be_told_apart():
+    sweep = [bl.simulate(bl.EpsilonGreedy(n / 10), TOWN, 9, runs=2) for n in range(1, 8)]
+    lines = bl.plots.regret(sweep, Figure().subplots()).lines
+    assert len({line.get_color() for line in lines}) == len({line.get_marker() for line in lines}) == 7

@@ -2,6 +2,7 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -208,3 +209,20 @@ def test_needles_fill_the_picture():
 def test_impossible_counts(pulls, successes):
     with pytest.raises(ValueError, match="pull"):
         two(pulls, successes)
+
+
+@pytest.mark.parametrize("days, unit, points", [(14, "day", 14), (70, "day", 18), (0.5, "hour", 12)])
+def test_time_is_drawn_in_days_or_hours(days, unit, points):
+    rng = np.random.default_rng(0)
+    times = np.datetime64("2026-05-04") + rng.integers(days * 86_400, size=30_000).astype("timedelta64[s]")
+    log = pd.DataFrame({"at": times, "arm": rng.integers(5, size=30_000), "won": rng.random(30_000) < 0.004})
+    bl.plots.over_time(bl.read_experiment(log, arm="arm", outcome="won", time="at"))
+    left, right = plt.gcf().axes
+    plt.close()
+    assert left.get_xlabel() == unit and left.get_ylim()[0] == 0
+    assert [len(line.get_xdata()) for line in right.lines] == [points] * 5
+
+
+def test_money_is_not_drawn_as_a_rate():
+    with pytest.raises(ValueError, match="for rates"):
+        bl.plots.rates(bl.Normal([4.5, 5.1], 0.2), ["A", "B"], ax=Figure().subplots())

@@ -286,3 +286,75 @@ def test_sorting_by_arm_does_not_hand_one_arm_the_keen_people():
     log = pd.DataFrame({"id": np.r_[:2000, 1000:3000], "arm": np.repeat(["A", "B"], 2000)})
     found = bl.read_experiment(log.assign(won=log["id"] // 1000 == 1), arm="arm", outcome="won", user="id")
     assert found.crossed == 1000 and abs(found.successes[0] - 500) < 80
+
+
+@pytest.mark.parametrize(
+    "column, options",
+    [(["kauf", "blick"], {"outcome": "y", "yes": "kauf", "no": "blick"}), ([9.5, None], {"amount": "y"})],
+)
+def test_an_arm_named_like_its_column_keeps_its_rows(column, options):
+    log = pd.DataFrame(
+        {"gruppe": np.repeat(["alt", "Gruppe"], 300), "y": np.repeat(column * 2, [30, 270] * 2)}
+    )
+    found = bl.read_experiment(as_text(log), arm="gruppe", **options)
+    assert found.pulls.tolist() == [300, 300] and "note" not in found.source
+
+
+def test_many_last_rows_with_no_arm_are_not_notes():
+    text = "id,arm,spent\n" + "".join(f"{n},{'AB'[n % 2]},{'5' * (n % 5 == 0)}\n" for n in range(99))
+    with pytest.raises(bl.DataError, match="missing value"):
+        bl.read_experiment(io.StringIO(text + "7,,\n" * 30), arm="arm", amount="spent", user="id")
+
+
+@pytest.mark.parametrize(
+    "rows, doubtful",
+    [
+        ("alt,8000,400;neu,8130,470;Delta,130,70", "Delta"),
+        ("neu,8130,470;alt,8000,400;Delta,130,70", "Delta"),
+        ("alt,8000,400;neu,8130,407;Delta,130,7", "Delta"),
+        ("alt,8000,400;neu,8130,470;Total: campaigns,70000,4000", "Total: campaigns"),
+    ],
+)
+def test_a_summary_row_never_competes_as_an_arm(rows, doubtful):
+    source = io.StringIO("Variante,Besuche,Käufe\n" + rows.replace(";", "\n"))
+    with pytest.raises(bl.DataError, match=f"Row 4 has the arm '{doubtful}'"):
+        bl.read_experiment(source, **TOTALS)
+    assert sorted(bl.read_experiment(source, **TOTALS, names={doubtful: None}).pulls) == [8000, 8130]
+
+
+@pytest.mark.parametrize(
+    "amount, sd, n, message",
+    [
+        ("dauer", "s", 5000, "averages"),
+        ("mean_kg", "s", 12, "averages"),
+        ("dauer", "Std. error", 9, "deviations"),
+    ],
+)
+def test_averages_and_standard_errors_are_not_taken_for_totals_and_sds(amount, sd, n, message):
+    frame = pd.DataFrame({"arm": ["A", "B"], "n": n, amount: [71.5, 69.0], sd: [9.0, 9.5]})
+    with pytest.raises(bl.DataError, match=message):
+        bl.read_experiment(frame, arm="arm", pulls="n", amount=amount, sd=sd)
+
+
+def test_the_word_for_no_amount_may_be_named():
+    source = io.StringIO("arm,y\nA,NULL\nA,5\nA,0\nB,7\nB,NULL")
+    assert bl.read_experiment(source, arm="arm", amount="y", no="NULL").pulls.tolist() == [3, 2]
+
+
+@pytest.mark.parametrize("guest", ["invité", -1])
+def test_guests_are_not_one_big_spender(visits, guest):
+    options = {"arm": "page", "amount": "panier", "user": "témoin"}
+    with pytest.raises(bl.DataError, match=f"'{guest}' in 'témoin'.* one person"):
+        bl.read_experiment(visits.assign(témoin=[guest] * 400 + [*visits["témoin"][400:]]), **options)
+    regular = pd.concat([visits, *[visits[:1]] * 400])
+    assert bl.read_experiment(regular, **options).pulls.sum() == visits["témoin"].nunique()
+
+
+@pytest.mark.parametrize("user", [None, "témoin"])
+def test_exports_that_overlap_are_not_counted_twice(visits, user):
+    log, options = visits if user else visits.drop(columns="témoin"), {"time": "jour", "user": user}
+    options |= {"arm": "page", "amount": "panier"}
+    with pytest.raises(bl.DataError, match="'table 1' and 'table 2' overlap"):
+        bl.read_experiment([log[log["jour"] <= 3], log[log["jour"] >= 3]], **options)
+    two_shops = bl.read_experiment([log[::2], log[1::2]], **options)
+    assert two_shops.totals.sum() == pytest.approx(log["panier"].sum())
