@@ -30,13 +30,17 @@ def from_course(thing: object) -> bool:
     return type(thing).__module__.startswith("bandit_lessons.")
 
 
+def layers(policy: Any) -> list[Any]:
+    """The course's wrappers around a policy, from the outside in, and then that policy itself."""
+    return [policy, *layers(policy.policy)] if from_course(policy) and hasattr(policy, "policy") else [policy]
+
+
 def block_count(policy: Any, bandit: Bandit, runs: int) -> int:
     """How many blocks to play these runs in: a power of two.
 
     Only the course's own policies are split, since a learner's may keep a row of its own for every run.
     """
-    while from_course(policy) and hasattr(policy, "policy"):
-        policy = policy.policy
+    policy = layers(policy)[-1]
     if not (from_course(policy) and from_course(bandit)):
         return 1
     if any(isinstance(value, np.ndarray) and value.ndim > 1 for value in vars(policy).values()):

@@ -10,9 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..bandits import Bandit
-from ..policies import Policy
+from ..policies import Adapter, Policy
 from ..tally import Tally
 from .validation import Floats
+
+
+def takes_notes(policy: Policy) -> bool:
+    """Whether the policy does anything of its own with what it observes."""
+    if isinstance(policy, Adapter):
+        return "observe" in policy.methods
+    return type(policy).observe is not Policy.observe
 
 
 class Delayed(Policy):

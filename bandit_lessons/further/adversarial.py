@@ -30,7 +30,7 @@ class Exp3(Policy):
         self.arms = tally.arms
         self.estimated_totals = np.zeros_like(tally.totals)
         # A reward may come late, and must be divided by the propensity of the round that earned it.
-        self.propensities: deque[Floats] = deque()
+        self.propensities, self.heard = deque[tuple[int, Floats]](), tally.t - 1
 
     def probabilities(self) -> Floats:
         behind = self.estimated_totals - self.estimated_totals.max(axis=-1, keepdims=True)  # against overflow
@@ -39,13 +39,16 @@ class Exp3(Policy):
         return (1 - self.gamma) * shares + self.gamma / self.arms
 
     def choose(self, tally: Tally, rng: Generator) -> Any:
-        self.propensities.append(p := self.probabilities())
+        self.propensities.append((tally.t, p := self.probabilities()))
         return draw_arm(p, rng)
 
     def observe(self, arm: Any, reward: Any) -> None:
         require_unit_range("Exp3", reward)
+        self.heard += 1
+        while len(self.propensities) > 1 and self.propensities[1][0] <= self.heard:
+            self.propensities.popleft()  # and not once for each reward, since one choice may fill a bucket
         pulled = np.equal.outer(arm, np.arange(self.arms))
-        self.estimated_totals += pulled * np.expand_dims(reward, -1) / self.propensities.popleft()
+        self.estimated_totals += pulled * np.expand_dims(reward, -1) / self.propensities[0][1]
 
     @property
     def label(self) -> str:

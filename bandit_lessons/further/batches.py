@@ -10,10 +10,10 @@ from scipy import special, stats
 
 from .._engine.audit import audit
 from .._engine.contract import checked
-from .._engine.delays import Delayed, SetBandit
+from .._engine.delays import Delayed, SetBandit, takes_notes
 from .._engine.validation import Floats, brief, whole
 from ..bandits import Bandit, BernoulliBandit
-from ..policies import Adapter, Policy
+from ..policies import Policy
 from ..tally import Tally
 
 MAX_CLICKS = 100_000_000  # pulls in a batch of a Bernoulli bandit
@@ -41,24 +41,30 @@ class BatchPlayer(Delayed):
         super().__init__(policy, delay)
         self.batches, self.luck = batches, deque[Any]()
 
+    def start(self, tally: Tally) -> None:
+        tally.propensities = None  # a batch has many choices, and so no one propensity
+        super().start(tally)
+
     def choose(self, tally: Tally, rng: np.random.Generator) -> Any:
         known, batch = self.known, np.zeros_like(tally.pulls, dtype=np.intp)
-        known.t = (tally.t - 1) * self.batches.size + 1  # so that ln t and ε(t) still count pulls
+        first, done = (tally.t - 1) * self.batches.size + 1, 0  # so that ln t and ε(t) still count pulls
         known.pending = tally.pulls - known.pulls
         self.rng = rng
         self.luck.append(tally.context)
-        for size in self.batches.bucket_sizes:
+        for number, size in enumerate(self.batches.bucket_sizes):
+            # Any of the bucket's pulls could stand for it. With this one, `t % arms` still takes turns.
+            known.t = first + done + min((number - done) % tally.arms, size - 1)
             arm = checked(self.policy.choose(known, rng), self.policy, self.batches.bandit, known)
             bucket = size * np.equal.outer(np.arange(tally.arms), arm).T
             batch += bucket
             known.pending += bucket
-            known.t += size
+            done += size
         return batch
 
     def deliver(self, pulls: Any, totals: Any) -> None:
         """Count the batch and, if the policy takes notes, hand over its rewards in random order."""
         self.known.add(pulls, totals)
-        luck, notes = self.luck.popleft(), _takes_notes(self.policy)
+        luck, notes = self.luck.popleft(), takes_notes(self.policy)
         if self.batches.clicks and not notes:
             return
         whole("For a policy with an observe method, runs × size", pulls.sum(), most=MAX_OBSERVED)
@@ -68,12 +74,6 @@ class BatchPlayer(Delayed):
             order = self.rng.permuted(np.broadcast_to(np.arange(self.batches.size), arms.shape), axis=-1)
             for arm, reward in zip(*(np.take_along_axis(values, order, -1).T for values in (arms, rewards))):
                 self.policy.observe(arm, reward)
-
-
-def _takes_notes(policy: Policy) -> bool:
-    if isinstance(policy, Adapter):
-        return "observe" in policy.methods
-    return type(policy).observe is not Policy.observe
 
 
 class Batches(SetBandit):

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from .._engine.choosing import is_batched
-from .._engine.validation import positive_number, whole
+from .._engine.delays import takes_notes
+from .._engine.validation import Floats, positive_number, whole
 from ..policies import Policy, as_policy
 from ..tally import Tally
 
@@ -19,6 +20,17 @@ class RecentTally(Tally):
     """A tally that can forget. Its `t` is one more than the number of pulls that it remembers."""
 
     t: Any
+    looks = 0  # at the rewards
+
+    @property
+    def totals(self) -> Floats:
+        self.looks += 1
+        return super().totals
+
+    @property
+    def means(self) -> Floats:
+        self.looks += 1
+        return super().means
 
     def fade(self, gamma: float) -> None:
         """Multiply every arm's count and total by `gamma`, which leaves the means as they were."""
@@ -53,16 +65,27 @@ class Forgetful(Policy):
         """Bring `self.recent` up to date."""
 
     def start(self, tally: Tally) -> None:
-        self.recent = RecentTally(tally.arms, *tally.shape)
+        self.recent, self.has_looked = RecentTally(tally.arms, *tally.shape), False
+        self.recent.propensities = tally.propensities
         self.policy.start(self.recent)
 
     def choose(self, tally: Tally, rng: Generator) -> Any:
         self.recent.context, self.recent.pending = tally.context, tally.pending
-        return self.policy.choose(self.recent, rng)
+        looks, choice = self.recent.looks, self.policy.choose(self.recent, rng)
+        self.has_looked |= self.recent.looks > looks
+        return choice
 
     def observe(self, arm: Any, reward: Any) -> None:
         self.remember(arm, reward)
         self.policy.observe(arm, reward)
+
+    def after_run(self) -> None:
+        """Refuse to pass off a policy that learns only from its own notes as one that forgot."""
+        if takes_notes(self.policy) and not self.has_looked:
+            raise ValueError(
+                f"{type(self).__name__} can only make the tally forget, but {self.policy.label} never reads "
+                f"tally.means or tally.totals: use those, or do the forgetting in its observe method."
+            )
 
 
 class Discounted(Forgetful):

@@ -35,10 +35,11 @@ class OffPolicyEstimate(Estimate):
         return self.ends[1]
 
     def __repr__(self) -> str:
-        if np.ndim(self.mean):
+        if np.size(self.mean) > 1:
             return f"<{np.size(self.mean)} estimates with their intervals>"
-        step = np.clip(abs(self.mean) or self.se, self.se / 100, self.se)  # a small mean must not show as 0
-        mean, low, high = (with_error(x, step).split(" ±")[0] for x in (self.mean, *self.ends))
+        se, *values = np.ravel([self.se, self.mean, *self.ends])
+        step = np.clip(abs(values[0]) or se, se / 100, se)  # a small mean must not show as 0
+        mean, low, high = (with_error(x, step).split(" ±")[0] for x in values)
         return f"{mean} ({low} to {high}{self.note and '; '}{self.note})"
 
 
@@ -76,6 +77,8 @@ class Log:
     @classmethod
     def of(cls, result: Result) -> Log:
         """The logs of all the runs of a simulation with `history=True`."""
+        if result.bandit.choice_shape:
+            raise ValueError("A log has one pull a round, so it cannot be made from batches or sets of arms.")
         history = result.history
         if history.propensities is None:
             raise ValueError(
@@ -158,7 +161,10 @@ class Log:
         `contexts` has a row for each logged round, which the policy finds in `tally.context`.
         """
         if self.arms.ndim > 1:
-            raise ValueError("replay_policy takes one log, with one number for every round.")
+            if len(self.arms) > 1:
+                raise ValueError(f"replay_policy takes the log of one run, and not of {len(self.arms):,}.")
+            only = Log(self.arms[0], self.rewards[0], self.propensities[0], self.reward_range)
+            return only.replay_policy(policy, horizon, contexts, seed)
         arms = self.arms.max() + 1
         if self._overlap(np.full(arms, 1 / arms), tail=1e-4)[0]:
             raise ValueError(f"Replay needs a log in which all {arms} arms had a chance in every round.")

@@ -191,3 +191,10 @@ def test_bad_arguments_are_refused():
         bl.Batches(bl.DriftingBandit([[0, 1], [1, 0]]), 10)
     with pytest.raises(ValueError, match="chose 7 in round 1"):
         bl.simulate(lambda tally, rng: 7, bl.Batches(CASINO, 10), 3)
+
+
+@pytest.mark.parametrize("arms, size", [(2, 1000), (4, 400), (5, 100), (2, 20)])
+def test_taking_turns_by_the_clock_shares_a_batch_evenly(arms, size):
+    batches = bl.Batches(bl.casino([0.5] * arms), size)
+    pulls = bl.simulate(lambda tally, rng: tally.t % tally.arms, batches, horizon=3, runs=1).pulls
+    assert (pulls == 3 * size // arms).all()

@@ -142,3 +142,33 @@ def test_arms_are_drawn_with_their_probabilities():
 def test_bad_input_gets_one_sentence(attempt, message):
     with pytest.raises((TypeError, ValueError), match=message):
         attempt()
+
+
+@pytest.mark.parametrize("forget", [lambda p: bl.Discounted(p, 0.9), lambda p: bl.SlidingWindow(p, 9)])
+def test_a_policy_that_learns_only_from_its_notes_cannot_be_made_to_forget(forget):
+    class Counting:
+        seen = 0
+
+        def choose(self, tally, rng):
+            return self.seen % 3 if self.seen < 60 else bl.argmax(tally.estimates(1), rng)
+
+        def observe(self, arm, reward):
+            self.seen += 1
+
+    assert bl.simulate(forget(Counting()), bl.casino(), 70, runs=2).pulls.sum() == 140
+    with pytest.raises(ValueError, match=r"Exp3 .* never reads tally\.means"):
+        bl.simulate(forget(bl.Exp3(0.1)), bl.casino(), 70, runs=2)
+
+
+@pytest.mark.parametrize("delay", [0, 2])
+def test_exp3_weights_a_batch_by_the_chances_that_filled_it(delay):
+    totals = []
+
+    @bl.batched
+    class Watched(bl.Exp3):
+        def observe(self, arm, reward):
+            super().observe(arm, reward)
+            totals[:] = self.estimated_totals.mean(axis=0)
+
+    bl.simulate(Watched(0.5), bl.Batches(bl.casino(), 30, buckets=10), 8 + delay, runs=2000, delay=delay)
+    assert totals == pytest.approx(240 * bl.casino().means, rel=0.03)  # its estimates are unbiased

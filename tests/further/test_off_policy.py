@@ -237,3 +237,17 @@ def test_a_lopsided_interval_is_drawn_from_end_to_end():
     ax = bl.plots.intervals({"no clicks": found})
     ((left, _), (right, _)), *_ = ax.collections[0].get_segments()
     assert (left, right) == pytest.approx((found.low, found.high)) and found.low == found.mean < found.high
+
+
+def test_one_simulated_run_is_one_log():
+    policy = bl.Discounted(bl.WithFloor(bl.BetaThompson(), 0.2), 0.99)
+    log = bl.Log.of(bl.simulate(policy, CASINO, 2000, runs=1, history=True))
+    flat = bl.Log(log.arms[0], log.rewards[0], log.propensities[0])
+    assert repr(log.self_normalised([1, 0, 0])) == repr(flat.self_normalised([1, 0, 0]))
+    assert log.replay_policy(bl.UCB(1), 20).mean == flat.replay_policy(bl.UCB(1), 20).mean
+
+
+def test_batches_keep_a_history_but_make_no_log():
+    result = bl.simulate(bl.WithFloor(bl.UCB(1), 0.1), bl.Batches(CASINO, 50), 4, runs=2, history=True)
+    with pytest.raises(ValueError, match="one pull a round"):
+        bl.Log.of(result)
