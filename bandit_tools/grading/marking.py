@@ -22,7 +22,7 @@ from bandit_lessons.checks.sets import load
 from . import likeness
 from .hidden import hidden_file, split
 from .inventory import Inventory
-from .own_numbers import named_students
+from .own_numbers import named_students, typed_identity
 from .program import Statement, needed
 from .questions import find_solutions
 from .records import Record
@@ -33,6 +33,7 @@ from .supplied import supplied
 
 SLOW_FACTOR = 4
 SOLUTIONS = "This is the solutions notebook, or was made from it."
+TWO_STUDENTS = "these notebooks may be from different students"
 
 
 @dataclass
@@ -91,6 +92,7 @@ def mark(submission: Submission, assignment: Assignment, folder: Path | None = N
         record.written = {name: script.written(e) for name, e in exercises.items() if not e.judge}
         record.sketches = likeness.sketches(script, exercises)
         _check(record, script, inventory, assignment)
+        _note_other_identities(record, script, rivals, assignment.lesson)
     found = [e for name, e in exercises.items() if not (e.judge and record.is_blank(name))]
     record.extras = inventory.extras(found, folder)
     copies = "".join(sorted(extra.copy for extra in record.extras))
@@ -99,6 +101,17 @@ def mark(submission: Submission, assignment: Assignment, folder: Path | None = N
     )
     record.versions = [version] if version else []
     return record
+
+
+def _note_other_identities(record: Record, script: Script, rivals: list[Script], lesson: int) -> None:
+    """A folder is taken for one student's by its name, and `monday/` may hold two students' notebooks."""
+    own = typed_identity(script.program, lesson)
+    for rival in rivals:
+        if own and (other := typed_identity(rival.program, lesson)) not in ("", own):
+            advice = "If it is another student's, give it a folder of its own and grade again."
+            record.notes.append(printable(f"{rival.file.name} gives student={other!r}. {advice}"))
+            if not record.id:
+                record.doubts = dict.fromkeys(record.verdicts, TWO_STUDENTS) | record.doubts
 
 
 def _check(record: Record, script: Script, inventory: Inventory, assignment: Assignment) -> None:

@@ -69,3 +69,15 @@ def named_students(
                     value = ast.get_source_segment(statement.source, argument) or "?"
             found.append(identity(value)[:MAX_IDENTITY].encode(errors="replace").decode())
     return found
+
+
+def typed_identity(program: list[Statement], lesson: int) -> str:
+    """The last identity as far as it can be told without running anything: enough to compare two."""
+
+    def last_value(above: list[Statement], expression: str) -> str | None:
+        typed = re.fullmatch(
+            rf"""{re.escape(expression)} *= *["']?(.*?)["']?""", above[-1].source if above else ""
+        )
+        return typed[1] if typed else None
+
+    return next(filter(None, reversed(named_students(program, lesson, last_value))), "")

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import signal
 import sys
-from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +11,12 @@ from . import folder
 from .batch import cores, mark_all, result
 from .folder import Folder
 from .gradebook import Export
-from .identity import canvas_attachment, find
+from .identity import find
 from .isolation import choose
 from .marking import SOLUTIONS, Assignment
+from .matching import Matcher
 from .questions import find_solutions, questions
-from .records import Record, merge
+from .records import merge
 from .results import publish, read_sheets
 from .sandbox import Isolation
 from .submissions import Submission
@@ -129,68 +128,23 @@ def _on_seeds(earlier: int | None, seed: int) -> list[str]:
     return [f"They were graded with the seed {earlier}, and these with {seed}."] * (earlier != seed)
 
 
-class _Roster:
-    """The students whom a folder has already, and what shows that a new record is one of theirs."""
-
-    def __init__(self, out: Folder, submissions: list[Submission]) -> None:
-        self.out, self.taken = out, set[str]()
-        self.by_id, self.anonymous = dict[str, str](), defaultdict[str | None, list[str]](list)
-        for record in out.records():
-            self.by_id[record.id] = record.student
-            if record.id.startswith("canvas-anonymous:"):
-                self.anonymous[_attachment(record)].append(record.student)
-        self.names = {submission.student for submission in submissions}
-        self.attachments = Counter(
-            canvas_attachment(file.name) for each in submissions for file in each.files
-        )
-
-    def _known_as(self, new: Record) -> str | None:
-        if new.id and new.id in self.by_id:
-            return self.by_id[new.id]
-        attachment = _attachment(new) if new.id.startswith("canvas:") else None
-        # The members of a group share a file, which then does not show who was who.
-        if attachment and len(self.anonymous[attachment]) == self.attachments[attachment] == 1:
-            return self.anonymous[attachment][0]
-        return None
-
-    def name(self, new: Record, submission: Submission) -> str:
-        """The name under which this student's record and hand marks are kept."""
-        if (known := self._known_as(new)) and known not in self.taken:
-            self.taken.add(known)
-            return known
-        # A name such as "homework" does not show that a different file is the same student's.
-        others = (name for n in itertools.count(2) if (name := f"{new.student} ({n})") not in self.names)
-        for name in itertools.chain([new.student], others):
-            old = self.out.record(name)
-            if name not in self.taken and (submission.named or not old or _share_a_notebook(old, new)):
-                self.taken.add(name)
-                return name
-        raise AssertionError
-
-
-def _attachment(record: Record) -> str | None:
-    return canvas_attachment(record.file or "/".join(extra.where for extra in record.extras))
-
-
-def _share_a_notebook(old: Record, new: Record) -> bool:
-    digests = [{version.partition("+")[0] or version for version in each.versions} for each in (old, new)]
-    return bool(digests[0] & digests[1]) or not any(digests)
-
-
 def _adopt(
     submissions: list[Submission], marked: Path, out: Folder, about: dict[str, Any], drafts: Path
 ) -> list[str]:
     """Draft each student's record, from the new one in `marked` and any earlier one. Returns the news."""
-    hand, roster, news = read_sheets(out, about, None)[0], _Roster(out, submissions), []
+    hand, matcher, news = read_sheets(out, about, None)[0], Matcher(out, submissions), []
     for index, submission in enumerate(submissions):
         new = folder.read_record(result(marked, index))
-        if (student := roster.name(new, submission)) != new.student:
-            why = "this folder knows them" if new.id else "that name does not show whose it is"
-            news.append(f"{new.student} is listed as {student}, since {why}{' by that name' * bool(new.id)}.")
+        student, doubt = matcher.match(new, submission)
+        if student != new.student:
+            is_known = new.id and out.record(student)
+            why = "this folder knows them by that name" if is_known else "that name does not show whose it is"
+            news.append(f"{new.student} is listed as {student}, since {why}.")
+        new.notes += [doubt] * bool(doubt)
         new.student, name = student, folder.record_name(student)
         if old := out.record(student):
             new, changes = merge(old, new, hand.unversioned(student), name)
             news += [f"{student}: {' '.join(changes)}"] * bool(changes)
-        news += [f"{student}: {SOLUTIONS}"] * (SOLUTIONS in new.notes)
+        news += [f"{student}: {note}" for note in new.notes if note in (SOLUTIONS, doubt)]
         folder.save_record(drafts / name, new)
     return news

@@ -149,6 +149,17 @@ def test_an_older_download_does_not_undo_a_later_file(out, tmp_path):
     assert grade(first, out)[BO]["score"] == "1"
 
 
+@pytest.mark.parametrize("number", ["", "_0"])
+def test_moodle_groups_with_no_number_keep_their_own_rows(tmp_path, number):
+    for turn, greedy in enumerate([FIRST_TIE, FIRST_TIE, "greedy = 0"]):
+        files = {"Team A": answers(after=f"# {turn // 2}"), "Team B": answers(greedy=greedy)}
+        source = write(
+            tmp_path / "in", {f"{k}{number}_assignsubmission_file/a.ipynb": v for k, v in files.items()}
+        )
+        found = grade(source, tmp_path / "out")
+        assert len(found) == 2 and all(row["file"].startswith(name[:6]) for name, row in found.items())
+
+
 def test_a_students_own_zip_is_opened(tmp_path):
     right, wrong = answers(), answers(greedy=FIRST_TIE)
     handed_in = {

@@ -115,6 +115,38 @@ def test_a_missing_borrowed_shared_or_unknown_identity_is_held_until_it_is_shown
     assert final == {"leeann (11)", "wubo (12)", "hoed (15)", "kimfay (16)"}
 
 
+@pytest.mark.parametrize("set_up", [line("{!r}"), "me = {!r}\n" + line("me")])
+def test_two_identities_in_one_folder_are_held(quiz, tmp_path, set_up):
+    owners = {"monday/hw": "ann", "monday/hw (1)": "bo", "cyd/hw": "cyd", "cyd/hw (1)": "CYD"}
+    files = {f"{name}.ipynb": work(quiz, set_up.format(who), who.lower()) for name, who in owners.items()}
+    found = graded(quiz, tmp_path, files)
+    assert (found["cyd"]["status"], found["cyd"]["score"]) == ("graded", "3")
+    assert found["monday"]["double"] == "" and "another student's" in found["monday"]["notes"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count", "note"),
+    [
+        (("stats_2_20231_ann", "ann"), ("stats_2_20232_bo", "bo"), 2, "Possibly repeated"),
+        (("ann_2_20231_hw", ""), ("bo_2_20231_hw", ""), 2, "Possibly repeated"),
+        (("ucb", "ann"), ("ucb", "bo"), 2, "Possibly repeated"),
+        (("stats_2_20231_ann", ""), ("stats_2_20232_bo", ""), 1, "Check that both are one student's"),
+        (("leeann_2_901_hw", "bo"), ("leeann_2_950_hw", "alee@uni.edu"), 1, "which gave student='bo'"),
+        (("leeann_2_901_hw", "alee"), ("leeann_2_950_better", "alee"), 1, ""),
+    ],
+)
+def test_latecomers_are_never_merged_in_silence(quiz, tmp_path, first, second, count, note):
+    def hand_in(name, who, double):
+        shutil.rmtree(tmp_path / "in", ignore_errors=True)
+        return graded(quiz, tmp_path, {f"{name}.ipynb": work(quiz, line(repr(who)), who, double)})
+
+    hand_in(*first, DOUBLE)
+    found = hand_in(*second, "double = abs")
+    (row,) = [row for row in found.values() if row["double"] != "1"]
+    assert len(found) == count and note in row["notes"] and (note or not row["notes"])
+    assert hand_in(*first, DOUBLE).keys() == hand_in(*second, "double = abs").keys() == found.keys()
+
+
 def test_a_class_that_does_not_use_them_is_not_nagged(quiz, tmp_path):
     files = {f"{name}.ipynb": work(quiz, line(None), "") for name in ["ann", "bob", "cyd"]}
     files["dee.ipynb"] = work(quiz, line("'keen'"), "keen")
