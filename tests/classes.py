@@ -10,8 +10,8 @@ from pathlib import Path
 
 from bandit_lessons.checks.sets import load
 from bandit_tools.cli import main
+from bandit_tools.grading.autograde import Assignment
 from bandit_tools.grading.identity import find
-from bandit_tools.grading.marking import Assignment
 from bandit_tools.grading.sandbox import why_no_sandbox
 from tests.needs import need
 

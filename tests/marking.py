@@ -10,8 +10,8 @@ from bandit_tools.grading.questions import find_solutions, questions
 from bandit_tools.grading.records import Record, Writing
 from bandit_tools.grading.results import marks
 from bandit_tools.marking_page.api import Api
-from bandit_tools.marking_page.desk import Desk, key_of
 from bandit_tools.marking_page.server import Server
+from bandit_tools.marking_page.session import MarkingSession, key_of
 
 PROOF, CODE, TRAP = "gap_free_bound", "ucb_indices", "shortcut_trap"
 RUBRIC = [(1, "Splits the arms."), (1, "Bounds the small gaps."), (1, "Bounds the rest."), (1, "Balances.")]
@@ -48,7 +48,7 @@ class Marker:
     """Asks what the page would."""
 
     def __init__(self, path, name="ann", share=(1, 1)):
-        self.api, self.now = Api(Desk(path, name, share)), {}
+        self.api, self.now = Api(MarkingSession(path, name, share)), {}
 
     def ask(self, action, **request):
         self.now |= self.api.answer(action, self.now | request)
@@ -64,7 +64,7 @@ class Marker:
 
 @contextmanager
 def serving(path, name="ann", **options):
-    with Server(Api(Desk(path, name)), **options) as server:
+    with Server(Api(MarkingSession(path, name)), **options) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server

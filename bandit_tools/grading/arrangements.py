@@ -70,16 +70,17 @@ class Arrangements:
         """Each student's rows as one. A group's member may have handed nothing in. New students get a row."""
         found, listed = dict[str, Arrangement](), set[str]()
         for entry in self.form.entries():
-            said, student = self._read(entry), find(entry["student"])
+            arrangement, student = self._read(entry), find(entry["student"])
             listed.add(student or "")
-            if said == Arrangement():
+            if arrangement == Arrangement():
                 continue
-            if not student and not said.group:
-                self.unmatched += [f"row {entry.number}, {entry['student']}"] * (said != Arrangement(said.id))
+            if not student and not arrangement.group:
+                if arrangement != Arrangement(id=arrangement.id):  # a whole class list may give just ids
+                    self.unmatched.append(f"row {entry.number}, {entry['student']}")
                 continue
-            whole = found.setdefault(student or entry["student"], said)
-            for name in (field.name for field in fields(said)):
-                if (value := getattr(said, name)) not in ("", None):
+            whole = found.setdefault(student or entry["student"], arrangement)
+            for name in (field.name for field in fields(arrangement)):
+                if (value := getattr(arrangement, name)) not in ("", None):
                     if getattr(whole, name) not in ("", None, value):
                         raise entry.error(f"an earlier row gives this student a different {name}")
                     setattr(whole, name, value)

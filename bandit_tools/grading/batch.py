@@ -18,8 +18,8 @@ from tqdm import tqdm
 
 from bandit_lessons.checks.bench import Sink
 
+from .autograde import Assignment, mark, ungraded
 from .folder import save_record
-from .marking import Assignment, mark, ungraded
 from .records import Record
 from .sandbox import SandboxError
 from .submissions import Submission
@@ -38,9 +38,8 @@ def _overdue(*_: Any) -> None:
 @contextmanager
 def _time_limit(cpu: float, clock: float) -> Iterator[None]:
     """On reading and judging, which happen outside the sandbox."""
-    if (
-        sys.platform == "win32"
-    ):  # which has no such timers, so the worker is ended and another takes its place
+    if sys.platform == "win32":
+        # It has no such timers, so the worker is ended and another takes its place.
         faulthandler.dump_traceback_later(clock, exit=True)
         yield
         return
@@ -69,9 +68,11 @@ def _mark_within_limits(submission: Submission, assignment: Assignment, folder: 
         return ungraded(submission, f"The grader failed on it with {type(error).__name__}: {error}")
 
 
-def _work(submissions: list[Submission], assignment: Assignment, folder: Path, taken: Any, boss: int) -> None:
+def _work(
+    submissions: list[Submission], assignment: Assignment, folder: Path, taken: Any, parent: int
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    while os.getppid() == boss:
+    while os.getppid() == parent:
         with taken.get_lock():
             index, taken.value = taken.value, taken.value + 1
         if index >= len(submissions):

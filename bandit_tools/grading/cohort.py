@@ -6,7 +6,7 @@ Nothing here is kept in a record, so a change to a sheet takes effect without gr
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -19,7 +19,7 @@ from .costs import Costs
 from .folder import Folder
 from .gradebook import Gradebook, Total
 from .hand_marks import HandMarks
-from .hidden import joined
+from .hidden import combine
 from .identity import canvas_attachment
 from .likeness import Likeness
 from .records import Record
@@ -42,8 +42,7 @@ class Cohort:
         self.personal = [exercise["name"] for exercise in exercises if exercise.get("numbers")]
         self.hidden = {exercise["name"] for exercise in exercises if exercise.get("hidden")}
         written = {exercise["name"]: bool(exercise["rubric"]) for exercise in exercises}
-        count = len(list((out.path / folder.RECORDS).glob("*.json")))
-        likeness = Likeness(written, out.about.get("solutions", {}), count)
+        likeness = Likeness(written, out.about.get("solutions", {}), out.size())
         self.rows: dict[str, Total] = {}
         self.users, self.teams = defaultdict[str, set[str]](set), dict[str, set[str]]()
         versions, uploads = {}, defaultdict[str, set[str]](set)
@@ -72,7 +71,7 @@ class Cohort:
 
     def _from_gradebook(self, book: Gradebook | None, versions: dict[str, str]) -> dict[str, Any]:
         """What a gradebook, given now or earlier, says of each student. A time is for one submission only."""
-        listed = folder.read_json(path) if (path := self.out.path / folder.ROSTER).exists() else {}
+        listed = self.out.stored(folder.ROSTER)
         for name, entry in book.people(list(self.rows.values())).items() if book else []:
             listed[name] = entry | {"version": versions[name]}
         for name, entry in listed.items():
@@ -85,16 +84,15 @@ class Cohort:
         for name, row in self.rows.items():
             known, entry = roster.download_names(name, row.id), self.listed.get(name, {})
             names[name] = known + entry.get("names", [])
-            alone[name] = (
-                known if entry.get("members", 1) > 1 else names[name]
-            )  # one member's bonus is not all's
-        self.said = self.arrangements.by_student(list(self.rows), roster.Roster(alone).find)
+            # A group's row does not answer to its members' names, or one member's bonus would go to all.
+            alone[name] = known if entry.get("members", 1) > 1 else names[name]
+        self.arranged = self.arrangements.by_student(list(self.rows), roster.Roster(alone).find)
         self.groups = defaultdict[str, set[str]](set)
-        for name, said in self.said.items():
-            names.setdefault(name, [name]).append(said.id)
-            if said.group:
-                self.groups[said.group] |= self.team(name)
-                self.teams[name] = self.groups[said.group]
+        for name, arrangement in self.arranged.items():
+            names.setdefault(name, [name]).append(arrangement.id)
+            if arrangement.group:
+                self.groups[arrangement.group] |= self.team(name)
+                self.teams[name] = self.groups[arrangement.group]
         self.roster = roster.Roster(names, self.users)
 
     def team(self, name: str) -> set[str]:
@@ -102,8 +100,13 @@ class Cohort:
 
     def author(self, name: str) -> str:
         """Whose notebook counts for this student: their own, or else their group's if it has just one."""
-        authors = [each for each in self.team(name) if each in self.rows and self.rows[each].has_notebook]
+        authors = self._with_notebooks(self.team(name))
         return authors[0] if len(authors) == 1 else name
+
+    def members(self, name: str) -> list[Record]:
+        """What was handed in by the others for whom this student's notebook counts."""
+        others = [each for each in sorted(self.team(name) - {name}) if self.author(each) == name]
+        return [record for each in others if (record := self.out.record(each))]
 
     def judged(self, record: Record) -> Record:
         """The record at this class's costs, with its hidden checks, and with what its classmates show."""
@@ -111,7 +114,7 @@ class Cohort:
         for exercise, verdict in record.verdicts.items():
             verdicts[exercise] = self.costs.apply(exercise, verdict)
             if secret := record.hidden.get(exercise):
-                verdicts[exercise] = joined(verdicts[exercise], self.costs.apply(exercise, secret))
+                verdicts[exercise] = combine(verdicts[exercise], self.costs.apply(exercise, secret))
                 if secret.mistake == UNREADABLE.name:
                     doubts.setdefault(exercise, "the hidden check could not read the answer")
         for exercise in self.hidden & verdicts.keys() - record.hidden.keys():
@@ -126,17 +129,18 @@ class Cohort:
             self.unconfirmed |= {name} if answered else set()
         elif others := sorted(users - team):
             notes.append(f"This student's numbers were also used by {', '.join(others[:3])}.")
-        members = [self.out.record(each) for each in sorted(team - {name}) if self.author(each) == name]
-        extras = record.extras + [extra for member in members if member for extra in member.extras]
+        extras = record.extras + [extra for member in self.members(name) for extra in member.extras]
         return replace(record, verdicts=verdicts, doubts=doubts, notes=notes, extras=extras)
 
-    def _lateness(self, work: Record, said: Arrangement, earned: float) -> Adjustment | None:
-        rules, typed = self.rules, self.said.get(work.student, Arrangement())
-        due = said.extension or typed.extension or rules.deadline
+    def _lateness(self, work: Record, arrangement: Arrangement, earned: float) -> Adjustment | None:
+        rules, typed = self.rules, self.arranged.get(work.student, Arrangement())
+        due = arrangement.extension or typed.extension or rules.deadline
         members = [
-            name for name in self.team(work.student) & self.said.keys() if self.author(name) == work.student
+            name
+            for name in self.team(work.student) & self.arranged.keys()
+            if self.author(name) == work.student
         ]
-        submitted = max(filter(None, (self.said[name].submitted for name in members)), default=None)
+        submitted = max(filter(None, (self.arranged[name].submitted for name in members)), default=None)
         if not rules.deadline or not due or due == "waived":
             return None
         if not submitted:
@@ -151,28 +155,26 @@ class Cohort:
         return None
 
     def student(self, record: Record) -> Student:
-        name, said = record.student, self.said.get(record.student, Arrangement())
+        name, arrangement = record.student, self.arranged.get(record.student, Arrangement())
         work = record if (author := self.author(name)) == name else self.out.record(author) or record
         student = Student(self.judged(work), self.hand, self.rules.not_counted)
         if student.score is not None:
-            late = self._lateness(work, said, student.score)
-            bonus = Adjustment("bonus", said.reason, said.bonus) if said.bonus else None
+            late = self._lateness(work, arrangement, student.score)
+            bonus = Adjustment("bonus", arrangement.reason, arrangement.bonus) if arrangement.bonus else None
             student.adjust([each for each in [late, bonus] if each])
         if work is not record:
             student.share_with(record)
-        elif len(authors := self._notebooks(said.group)) > 1:
+        elif len(authors := self._with_notebooks(self.groups.get(arrangement.group, ()))) > 1:
             student.record.notes.append(f"The group has several notebooks, from {', '.join(authors)}.")
         return student
 
-    def _notebooks(self, group: str) -> list[str]:
-        return sorted(
-            name for name in self.groups.get(group, ()) if self.rows.get(name, _ABSENT).has_notebook
-        )
+    def _with_notebooks(self, names: Iterable[str]) -> list[str]:
+        return sorted(name for name in names if name in self.rows and self.rows[name].has_notebook)
 
     def students(self) -> Iterator[Student]:
         """Everyone who handed something in, and then the members of groups who did not."""
         yield from map(self.student, self.out.records())
-        for name in self.said:
+        for name in self.arranged:
             if name not in self.rows:
                 yield self.student(
                     Record(name, reason="Their group has no one notebook that counts.", code={})
@@ -189,7 +191,7 @@ class Cohort:
         students, news = self.arrangements.form.path, self.costs.news()
         if unmatched := self.arrangements.unmatched:
             news.append(f"In {students}, these match no student and were not used: {'; '.join(unmatched)}.")
-        if added := [name for name in self.said if name not in self.rows]:
+        if added := [name for name in self.arranged if name not in self.rows]:
             news.append(f"These handed in nothing, and are listed as members of groups: {'; '.join(added)}.")
         if self.untimed:
             news.append(f"Taken as on time, with no time in {students}: {len(self.untimed)} of the class.")
@@ -209,6 +211,3 @@ class Cohort:
                 "The report lists them, and their marks are unchanged."
             )
         return news
-
-
-_ABSENT = Total("", "", None, has_notebook=False)

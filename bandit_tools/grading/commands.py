@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from bandit_lessons._engine.validation import number, whole
 
 if TYPE_CHECKING:
+    from .autograde import Assignment
     from .gradebook import Export
-    from .marking import Assignment
 
 GRADE_DEFAULTS = {"seed": None, "seconds": 30, "megabytes": 2048, "image": None}
 # Gradescope's container has 768 MB and half a core.
@@ -86,7 +86,7 @@ def _add_gradebook_options(command: Any) -> None:
 def _assignment(arguments: argparse.Namespace, defaults: dict[str, Any]) -> Assignment:
     from bandit_lessons.checks.exercise import GRADER_SEED
 
-    from .marking import Assignment
+    from .autograde import Assignment
     from .sandbox import Limits
 
     options = defaults | {name: value for name in defaults if (value := getattr(arguments, name)) is not None}

@@ -21,6 +21,7 @@ from .identity import canvas_attachment
 from .pages import templates
 from .records import Record
 from .scores import GRADED, Student
+from .submissions import some
 
 NAME = "feedback-upload.zip"  # feedback.zip may be the instructor's own zip of the pages
 STEPS = {
@@ -115,7 +116,7 @@ def pack(
     left_out, packed = defaultdict(list), Counter[str]()
     with zipfile.ZipFile(drafts / NAME, "w") as archive:
         for student in students():
-            system, page = student.record.id[:6], drafts / student.page
+            system, page = re.split("[-:]", student.record.id)[0], drafts / student.page
             try:
                 if system not in STEPS:
                     raise _LeftOut("as not from Canvas or Moodle")
@@ -128,10 +129,7 @@ def pack(
                 packed[system] += 1
             except _LeftOut as why:
                 left_out[str(why)].append(student.name)
-    lines = [
-        f"  Left out, {why}: {'; '.join(names[:5])}{f' and {len(names) - 5} more' * (len(names) > 5)}."
-        for why, names in left_out.items()
-    ]
+    lines = [f"  Left out, {why}: {some(names, 5, '; ')}." for why, names in left_out.items()]
     if packed:
         count = f"{packed.total()} student{'s' * (packed.total() > 1)}"
         return [f"Wrote {out / NAME}, for {count}.", *lines, *(f"  {STEPS[system]}" for system in packed)]

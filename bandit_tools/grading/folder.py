@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from ..files import replacing
 from .records import Record
+from .submissions import some
 
 FORMAT = 2  # release 0.1.0 wrote format 1, and no number
 
@@ -38,6 +39,7 @@ LOCK = ".lock"
 BACKUP = "before-upgrade"
 _DRAFTS = ".unfinished-"
 _UNKNOWN = "unknown"  # in place of a digest, for a file of format 1
+_IN_FORMAT_1 = [SET, GRADES, GRADEBOOK, EXPORTED, REPORT, WRITTEN, f"{RECORDS}/*.json", f"{FEEDBACK}/*.html"]
 
 
 def save_json(path: Path, data: Any) -> None:
@@ -93,8 +95,14 @@ class Folder:
         self.path = path
         self._read()
 
+    @classmethod
+    def existing(cls, path: Path) -> Folder:
+        if not (found := cls(path)).about:
+            raise ValueError(f"{path} is not a grading folder: give the --out of bandit-lessons grade.")
+        return found
+
     def _read(self) -> None:
-        self.about = read_json(self.path / SET) if (self.path / SET).exists() else {}
+        self.about = self.stored(SET)
         if (self.path / SET).exists() and not {"lesson", "private", "exercises"} <= self.about.keys():
             raise ValueError(f"{self.path / SET} was not written by the grader: choose a new --out.")
         if self.about.get("format", 1) not in range(1, FORMAT + 1):
@@ -102,25 +110,25 @@ class Folder:
                 f"{self.path} is in format {self.about['format']}, and this release reads up to {FORMAT}: "
                 "upgrade bandit-lessons."
             )
-        self._digests = read_json(self.path / DIGESTS) if (self.path / DIGESTS).exists() else {}
+        self._digests = self.stored(DIGESTS)
         if self.about and not self._digests:  # format 1 kept none, so any of its files may have been edited
-            ours = [
-                SET,
-                GRADES,
-                GRADEBOOK,
-                EXPORTED,
-                REPORT,
-                WRITTEN,
-                f"{RECORDS}/*.json",
-                f"{FEEDBACK}/*.html",
-            ]
-            paths = [path for pattern in ours for path in self.path.glob(pattern)]
+            paths = [path for pattern in _IN_FORMAT_1 for path in self.path.glob(pattern)]
             self._digests = {path.relative_to(self.path).as_posix(): [_UNKNOWN] for path in paths}
+
+    def stored(self, name: str) -> dict[str, Any]:
+        """What one of its JSON files holds, if it has that file."""
+        return read_json(path) if (path := self.path / name).exists() else {}
 
     def records(self) -> Iterator[Record]:
         """Each student's record, read one at a time."""
-        paths = [path for path in (self.path / RECORDS).glob("*.json") if path.name[0] != "."]
-        return map(read_record, sorted(paths, key=lambda path: path.name.casefold()))
+        return map(read_record, self._record_paths())
+
+    def _record_paths(self) -> list[Path]:
+        return sorted((self.path / RECORDS).glob("[!.]*.json"), key=lambda path: path.name.casefold())
+
+    def size(self) -> int:
+        """How many students have a record."""
+        return len(self._record_paths())
 
     def record(self, student: str) -> Record | None:
         return read_record(path) if (path := self.path / record_name(student)).exists() else None
@@ -157,23 +165,22 @@ class Folder:
 
     def require_replaceable(self, names: Iterable[str]) -> None:
         if theirs := [name for name in names if not self._is_ours(name)]:
-            listed = ", ".join(theirs[:5]) + f" and {len(theirs) - 5} more" * (len(theirs) > 5)
             raise ValueError(
-                f"In {self.path}, the grader did not write or someone has edited: {listed}. So nothing was "
-                f"replaced. Rename or delete {'them' if theirs[1:] else 'it'}, and run the command again. "
-                f"Marks and comments belong in {HAND_MARKS}."
+                f"In {self.path}, the grader did not write or someone has edited: {some(theirs, 5)}. "
+                f"So nothing was replaced. Rename or delete {'them' if theirs[1:] else 'it'}, and run the "
+                f"command again. Marks and comments belong in {HAND_MARKS}."
             )
 
-    def commit(self, drafts: Path, sweep: str = "") -> list[str]:
+    def commit(self, drafts: Path, prune: str = "") -> list[str]:
         """Move the files in `drafts` to the same places here, all or none. Returns the news.
 
-        Unedited files in the subfolder `sweep` that have no draft are deleted.
+        Unedited files in the subfolder `prune` that have no draft are deleted.
         """
         new = {p.relative_to(drafts).as_posix(): _digest(p) for p in drafts.rglob("*") if p.is_file()}
         paths = {name: self.path / name for name in sorted(new, key=lambda name: name != SET)}
         changed = [name for name, path in paths.items() if not path.is_file() or _digest(path) != new[name]]
         self.require_replaceable(changed)
-        spare = [name for name in self._digests if sweep and name.startswith(f"{sweep}/") and name not in new]
+        spare = [name for name in self._digests if prune and name.startswith(f"{prune}/") and name not in new]
         spare = [name for name in spare if ".." not in name.split("/") and self._is_ours(name)]
         unknown = [
             n for n in changed + spare if _UNKNOWN in self._digests.get(n, []) and (self.path / n).exists()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
 
-from ..files import content, replacing
-from .sheets import UNCLOSED_QUOTE, Sheet, as_number, as_text, heading, row_with
+from ..files import content, rewrite
+from .sheets import UNCLOSED_QUOTE, Sheet, as_number, as_text, row_with
 from .submissions import printable
 
 T = TypeVar("T")
@@ -50,9 +51,7 @@ class Form:
         if self._as_read is not None:
             expected = f"a CSV file with the columns {', '.join(columns)}"
             self.sheet = Sheet.read(path, _top(columns[:needed]), expected)
-        for name in columns:
-            if self.sheet.headings.count(heading(name)) > 1:
-                raise self.sheet.error(self.sheet.top + 1, f"two columns are called {name}")
+        self.sheet.require_distinct(columns)
         absent = [name for name in columns if name not in self.sheet.headings]
         for text in sorted(set(self.sheet.headings) - set(columns)):
             if meant := get_close_matches(text, absent, cutoff=0.75) or set(text.split()) & set(absent):
@@ -72,9 +71,9 @@ class Form:
 
     def save(self) -> None:
         """If it was saved meanwhile, the new rows can wait for the next command."""
-        if self._changed and content(self.path) == self._as_read:
-            with replacing(self.path.resolve()) as draft:
-                self.sheet.write(draft)
+        if self._changed:
+            with suppress(ValueError):
+                rewrite(self.path.resolve(), self._as_read, self.sheet.as_bytes())
 
 
 def share(text: str) -> float:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .sheets import UNCLOSED_QUOTE, Sheet, as_number, heading
-from .submissions import COPY, printable, words
+from .submissions import COPY, letters, printable, without_number, words
 
 _NAMING = {"student", "id", "sis user id", "sis login id", "full name", "email address", "id number"}
 
@@ -28,7 +28,7 @@ class Total:
     @property
     def name(self) -> str:
         """As in the download, without the number."""
-        return re.sub(r" \(\w+\)$", "", self.student) if self.id else self.student
+        return without_number(self.student) if self.id else self.student
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,6 @@ class Export:
     path: Path
     column: str | None = None
     replace: bool = False  # whether to replace marks that came from elsewhere
-
-
-def letters(name: str) -> str:
-    """Downloads drop the spaces and punctuation of a name."""
-    return "".join(words(name))
 
 
 class Gradebook(ABC):

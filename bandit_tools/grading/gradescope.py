@@ -17,17 +17,17 @@ from bandit_lessons.checks.sets import checks_file
 
 from ..files import replacing
 from . import folder
+from .autograde import Assignment
 from .batch import mark_all, result
 from .bundle import package_files, requirements
 from .costs import Costs
-from .hidden import hidden_file, told
+from .hidden import hidden_file, hidden_summary
 from .isolation import unenforced
 from .likeness import Likeness
-from .marking import Assignment
 from .records import Record
 from .roster import Roster, doubt
 from .sandbox import Limits, why_no_sandbox
-from .scores import hold
+from .scores import hold_reason
 from .submissions import Submission
 from .uploads import list_files
 
@@ -99,9 +99,8 @@ def build(
     judges = checks_file(assignment.lesson, assignment.checks)
     files[f"private/checks/{judges.name}"] = judges.read_bytes()
     if assignment.hidden:
-        files[f"private/hidden/{judges.name}"] = hidden_file(
-            assignment.lesson, assignment.checks
-        ).read_bytes()
+        hidden = hidden_file(assignment.lesson, assignment.checks)
+        files[f"private/hidden/{judges.name}"] = hidden.read_bytes()
     if costs:
         Costs(costs, list(assignment.exercises))  # so that a fault shows here
         files[f"private/{folder.COSTS}"] = costs.read_bytes()
@@ -156,7 +155,7 @@ def _tests(record: Record, assignment: Assignment, costs: Costs, whose: str) -> 
         if name in record.verdicts:
             verdict = costs.apply(name, record.verdicts[name])
             output = f"{verdict.headline}. {verdict.message}".strip()
-            if why := whose * bool(exercise.numbers) or hold(record, name):
+            if why := whose * bool(exercise.numbers) or hold_reason(record, name):
                 output += (
                     f"\n\nThis mark is in doubt: {why}. Mend that and submit again, or ask for a regrade."
                 )
@@ -164,7 +163,7 @@ def _tests(record: Record, assignment: Assignment, costs: Costs, whose: str) -> 
         if name in record.hidden:
             verdict = costs.apply(name, record.hidden[name])
             print(f"{title}, hidden check: {verdict.headline}. {verdict.message}")
-            yield test(f"{title} (hidden check)", verdict, told(verdict), "after_published")
+            yield test(f"{title} (hidden check)", verdict, hidden_summary(verdict), "after_published")
 
 
 if __name__ == "__main__":

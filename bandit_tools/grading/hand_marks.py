@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..files import content, replacing
-from .mark_rows import Entry, Row, append, entries, journals, new_journal
+from ..files import content, rewrite
+from .mark_rows import JournalEntry, Row, append, entries, journals, new_journal
 from .records import Record
 from .sheets import UNCLOSED_QUOTE, Sheet, as_number, as_text, heading, row_with
 from .submissions import printable
@@ -90,9 +90,7 @@ class HandMarks:
             expected = "a CSV file with the columns student, exercise and mark"
             self.sheet = Sheet.read(path, row_with(*COLUMNS[:3]), expected)
         headings, self.students = self.sheet.headings, set(students)
-        for name in _OURS:
-            if headings.count(name) > 1:
-                raise self.sheet.error(self.sheet.top + 1, f"two columns are called {name}")
+        self.sheet.require_distinct(_OURS)
         self._spellings = defaultdict(list)
         for name in self.students:
             self._spellings[_loosely(name)].append(name)
@@ -102,7 +100,7 @@ class HandMarks:
         self.unmatched: list[str] = []  # rows that say something about no known student
         for number, line in self.sheet.body():
             self._read(number, line, {name: cell.strip() for name, cell in zip(headings, line)})
-        self._merged: list[Entry] = []  # from copies, for a journal
+        self._merged: list[JournalEntry] = []  # from copies, for a journal
         self.restored = 0 if is_copy else self.restore()
 
     def _require_one_row(self, number: int, row: list[str]) -> None:
@@ -267,13 +265,7 @@ class HandMarks:
     def save(self) -> None:
         if self._changed:
             self.sheet.body()  # which gives every row a cell under a new heading
-            with replacing(self.path.resolve()) as draft:
-                self.sheet.write(draft)
-                written = draft.read_bytes()
-                if content(self.path) != self._as_read:
-                    raise ValueError(
-                        f"{self.path} was saved meanwhile, so it was left alone. Run marks again."
-                    )
+            rewrite(self.path.resolve(), self._as_read, written := self.sheet.as_bytes())
             if self._merged:
                 append(new_journal(self.path.parent, "merged"), self._merged)
             self._as_read, self._changed, self._merged = written, False, []

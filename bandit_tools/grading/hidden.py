@@ -56,14 +56,14 @@ def split(exercises: dict[str, Exercise], path: Path) -> tuple[dict[str, Exercis
     return visible, secret
 
 
-def told(verdict: Verdict) -> str:
+def hidden_summary(verdict: Verdict) -> str:
     """What a student learns of a hidden check. Its message would quote its inputs, so they get only names."""
     names = dict.fromkeys(filter(None, [verdict.mistake, *(name for _, _, name in verdict.losses)]))
     why = f": {'; '.join(names)}" if names else ""
     return f"A hidden check gave {verdict.score:g} of {verdict.points:g}{why}."
 
 
-def joined(visible: Verdict, secret: Verdict) -> Verdict:
+def combine(visible: Verdict, secret: Verdict) -> Verdict:
     """One verdict for the whole exercise."""
     points = round(visible.points + secret.points, 2)
     if visible.status == "not attempted":
@@ -74,6 +74,6 @@ def joined(visible: Verdict, secret: Verdict) -> Verdict:
         replace(secret, status="wrong") if passed and failed else visible,
         score=round(visible.score + secret.score, 2),
         points=points,
-        message=f"{message}\n\n{told(secret)}".strip(),
+        message=f"{message}\n\n{hidden_summary(secret)}".strip(),
         losses=[*visible.losses, *secret.losses],
     )

@@ -11,7 +11,8 @@ from pathlib import Path, PurePosixPath
 
 from bandit_lessons.checks.exercise import Exercise
 
-from .submissions import COPY, Submission, printable, words
+from .own_numbers import sets_named
+from .submissions import COPY, Submission, printable, without_number, words
 from .supplied import Supplied
 from .uploads import File, NotGraded, list_files, unzipped
 
@@ -95,7 +96,7 @@ class _Layout:
     def is_of_this_set(self, file: File) -> bool:
         with suppress(NotGraded):
             text = file.read().decode(errors="replace")
-            sets = {int(number) for number in re.findall(r"checks\.lesson\((\d{1,4})\b", text)}
+            sets = sets_named(text)
             return self.lesson in sets if sets else any(answer in text for answer in self.answers)
         return False
 
@@ -251,7 +252,7 @@ def _note_neighbours(submissions: list[Submission], layout: _Layout) -> None:
             if others := [other.student for other in group if other is not submission][:3]:
                 submission.notes.append(f"Possibly repeated: see also {', '.join(others)}.")
                 submission.nearby += others
-    names = [(layout.clues(re.sub(r" \(\w+\)$", "", each.student)), each) for each in submissions]
+    names = [(layout.clues(without_number(each.student)), each) for each in submissions]
     for stray in loose:
         said = layout.clues(stray.student)
         anyones = all(_SCAN.fullmatch(word) for word in said) and any(map(_is_document, stray.files))

@@ -11,9 +11,9 @@ from bandit_lessons.checks.exercise import Exercise
 
 from ..files import replacing
 from .folder import COPIES
+from .notebook import MAX_WRITTEN, Cell, Notebook, as_writing, read_cells
 from .prose import fenced
 from .records import Extra, Writing
-from .script import MAX_WRITTEN, Cell, Script, as_writing, read_cells
 from .submissions import printable
 from .supplied import Supplied
 from .uploads import MAX_FILE_BYTES, File, NotGraded, leads_outside, unzipped
@@ -27,33 +27,28 @@ _HARMLESS = re.compile(r"\.(pdf|jpe?g|png|gif|webp|heic|tiff?|docx?|odt|rtf|page
 
 
 class Inventory:
-    """One student's files. `script` is the notebook that counts, if any answers this set."""
+    """One student's files. `notebook` is the one that counts, if any answers this set."""
 
     def __init__(
         self, files: list[File], lesson: int, exercises: dict[str, Exercise], supplied: Supplied
     ) -> None:
         self.files, self.problems = unzipped(files)
-        self.course_names, self.scripts = supplied.names, dict[str, Script]()
+        self.course_names, self.notebooks = supplied.names, dict[str, Notebook]()
         self.supplied = {file.name for file in self.files if _is_supplied(file, supplied)}
         # With no notebook in sight, a browser may have saved it as .json or .txt.
-        notebooks = [file for file in self.files if file.is_notebook]
-        for file in notebooks or [file for file in self.files if file.name not in self.problems]:
+        ipynb = [file for file in self.files if file.is_notebook]
+        for file in ipynb or [file for file in self.files if file.name not in self.problems]:
             try:
-                self.scripts[file.name] = Script(file, lesson, exercises, supplied)
+                self.notebooks[file.name] = Notebook(file, lesson, exercises, supplied)
             except NotGraded as problem:
                 if file.name not in self.supplied or len(self.files) == 1:
                     self.problems[file.name] = str(problem)
-        self.script = max(self.scripts.values(), key=_preference, default=None)
-        if (
-            self.script
-            and self.script.is_solutions
-            and self._is_part_of_a_course(name := self.script.file.name)
-        ):
-            self.script, self.problems = (
-                None,
-                {name: f"{name} is the course's own solutions."} | self.problems,
-            )
-        self.helpers = self._helpers(self.script) if self.script else {}
+        self.notebook = max(self.notebooks.values(), key=_preference, default=None)
+        name = self.notebook.file.name if self.notebook else ""
+        if self.notebook and self.notebook.is_solutions and self._is_part_of_a_course(name):
+            self.problems = {name: f"{name} is the course's own solutions."} | self.problems
+            self.notebook = None
+        self.helpers = self._helpers(self.notebook) if self.notebook else {}
 
     def _is_part_of_a_course(self, name: str) -> bool:
         return bool(self.supplied - {name}) or bool({"solutions", "newer-versions"} & set(name.split("/")))
@@ -63,19 +58,19 @@ class Inventory:
         problems = list(self.problems.values())
         if len(problems) > 4:
             problems[3:] = [f"Another {len(problems) - 3} files could not be graded either."]
-        if not problems and not self.script:
+        if not problems and not self.notebook:
             return ["It holds only the course's own files." if self.files else "Nothing was handed in."]
         return problems
 
     def others(self) -> list[File]:
         """The student's own files, apart from the notebook that counts."""
-        counted = self.script.file if self.script else None
+        counted = self.notebook.file if self.notebook else None
         return [file for file in self.files if file is not counted and file.name not in self.supplied]
 
-    def _helpers(self, script: Script) -> dict[str, tuple[File, bytes]]:
+    def _helpers(self, notebook: Notebook) -> dict[str, tuple[File, bytes]]:
         """The modules and data that the notebook's code names, by their paths from the notebook."""
-        home = PurePosixPath(script.file.path).parent
-        code = "\n".join(cell.source for cell in script.cells if cell.kind == "code")
+        home = PurePosixPath(notebook.file.path).parent
+        code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
         waiting, room = [file for file in self.others() if not file.is_notebook], MAX_HELPER_BYTES
         waiting.sort(key=lambda file: file.order, reverse=True)  # of two with one name, the later counts
         found: dict[str, tuple[File, bytes]] = {}
@@ -104,15 +99,17 @@ class Inventory:
     def extras(self, found: list[Exercise], folder: Path | None) -> list[Extra]:
         """All that is the student's, other than their answers to `found`. Files are copied to `folder`."""
         extras = []
-        if self.script and not self.script.is_supplied:
+        if self.notebook and not self.notebook.is_supplied:
             cells: dict[tuple[bool, str], list[Cell]] = {}
-            for place, cell in self.script.own_cells(found):
+            for place, cell in self.notebook.own_cells(found):
                 cells.setdefault((cell.kind == "code", place), []).append(cell)
             for (is_code, place), together in cells.items():
                 extras.append(Extra("code" if is_code else "text", place, as_writing(together)))
         modules = {file.name for path, (file, _) in self.helpers.items() if path.endswith(".py")}
         others, room = self.others(), MAX_FILE_BYTES
-        others.sort(key=lambda file: (file.name not in self.scripts, not _HARMLESS.search(file.name.lower())))
+        others.sort(
+            key=lambda file: (file.name not in self.notebooks, not _HARMLESS.search(file.name.lower()))
+        )
         for file in others[:MAX_COPIES]:
             extra = Extra("code" if file.name in modules else "file", printable(file.name))
             try:
@@ -122,7 +119,7 @@ class Inventory:
                 extra.writing = self._preview(file, content)
             except NotGraded as problem:
                 extra.writing = Writing(remark=printable(f"{problem} Look in the download itself."))
-            if file.size and not self._repeats_the_script(file):
+            if file.size and not self._repeats_the_notebook(file):
                 extras.append(extra)
         if rest := others[MAX_COPIES:]:
             extras.append(
@@ -130,12 +127,12 @@ class Inventory:
             )
         return extras
 
-    def _repeats_the_script(self, file: File) -> bool:
-        other = self.scripts.get(file.name)
-        return bool(other and self.script and _sources(other) == _sources(self.script))
+    def _repeats_the_notebook(self, file: File) -> bool:
+        other = self.notebooks.get(file.name)
+        return bool(other and self.notebook and _sources(other) == _sources(self.notebook))
 
     def _preview(self, file: File, content: bytes) -> Writing:
-        if other := self.scripts.get(file.name):
+        if other := self.notebooks.get(file.name):
             if other.is_solutions:
                 return Writing(remark="It is the course's solutions, with changes.")
             return as_writing([cell for _, cell in other.own_cells([])])
@@ -150,23 +147,22 @@ class Inventory:
         return Writing()
 
 
-def _sources(script: Script) -> list[tuple[str, dict[str, str]]]:
-    return [(cell.source, cell.pictures if cell.kind != "code" else {}) for cell in script.cells]
+def _sources(notebook: Notebook) -> list[tuple[str, dict[str, str]]]:
+    return [(cell.source, cell.pictures if cell.kind != "code" else {}) for cell in notebook.cells]
 
 
 def _is_supplied(file: File, supplied: Supplied) -> bool:
+    most = MAX_FILE_BYTES if file.is_notebook else 2**21  # the course has no larger file of another kind
     with suppress(NotGraded):
-        return 0 < file.size <= (MAX_FILE_BYTES if file.is_notebook else 2**21) and supplied.has_file(
-            file.read()
-        )
+        return 0 < file.size <= most and supplied.has_file(file.read())
     return False
 
 
-def _preference(script: Script) -> tuple[object, ...]:
+def _preference(notebook: Notebook) -> tuple[object, ...]:
     """The latest notebook with an answer of the student's own, or else a blank. The solutions come last."""
-    in_solutions = "solutions" in script.file.name.split("/")
-    own = (script.attempted > 0, not script.is_supplied, not in_solutions)
-    return not script.is_solutions, own, script.file.order, script.attempted
+    in_solutions = "solutions" in notebook.file.name.split("/")
+    own = (notebook.attempted > 0, not notebook.is_supplied, not in_solutions)
+    return not notebook.is_solutions, own, notebook.file.order, notebook.attempted
 
 
 def _copy(file: File, content: bytes, folder: Path | None) -> str:

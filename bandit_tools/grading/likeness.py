@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 
 from bandit_lessons.checks.exercise import Exercise
 
+from .notebook import REMARKS, Notebook, as_writing
 from .program import used
-from .script import REMARKS, Script, as_writing
 from .supplied import Supplied
 from .uploads import NotGraded, list_files
 
@@ -48,19 +48,23 @@ def _code_tokens(source: str, supplied: Supplied) -> list[str]:
     return ["name" if token.isidentifier() and token not in _FIXED else token for token in tokens]
 
 
-def sketches(script: Script, exercises: dict[str, Exercise]) -> dict[str, Sketch]:
+def sketches(notebook: Notebook, exercises: dict[str, Exercise]) -> dict[str, Sketch]:
     """A sketch of each answer that is long enough. A helper counts for the first answer that uses it."""
     found, counted = {}, set[object]()
     for name, exercise in exercises.items():
         if exercise.judge:
             own = [
-                statement for statement in used(script.program, exercise.answers) if statement not in counted
+                statement
+                for statement in used(notebook.program, exercise.answers)
+                if statement not in counted
             ]
             counted.update(own)
-            tokens = [token for statement in own for token in _code_tokens(statement.source, script.supplied)]
+            tokens = [
+                token for statement in own for token in _code_tokens(statement.source, notebook.supplied)
+            ]
         else:
-            cells = script.written_cells(exercise)[0]
-            text = as_writing(cells[:1] if script.is_solutions else cells).text
+            cells = notebook.written_cells(exercise)[0]
+            text = as_writing(cells[:1] if notebook.is_solutions else cells).text
             tokens = re.findall(r"\w+", re.sub(r"(?s)\$\$.*?\$\$|\$.*?\$", " ", text).casefold())
         if (sketch := _sketch(tokens))[0] >= (MIN_TOKENS if exercise.judge else MIN_WORDS):
             found[name] = sketch
@@ -71,7 +75,7 @@ def of_solutions(
     path: Path | None, lesson: int, exercises: dict[str, Exercise], supplied: Supplied
 ) -> dict[str, Sketch]:
     with suppress(NotGraded):
-        return sketches(Script(list_files(path)[0], lesson, exercises, supplied), exercises) if path else {}
+        return sketches(Notebook(list_files(path)[0], lesson, exercises, supplied), exercises) if path else {}
     return {}
 
 

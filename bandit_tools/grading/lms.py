@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from .gradebook import Export, Gradebook, Total, letters
+from .gradebook import Export, Gradebook, Total
 from .sheets import Sheet, heading, row_with
-from .submissions import printable, words
+from .submissions import letters, printable, words
 
 _PARTICIPANT = re.compile(r"(\D+?)(\d+)")  # "Participant 12", in any language
 _CANVAS_IDENTITY = {"student", "lastname", "firstname", "id", "sis user id", "sis login id", "section"}

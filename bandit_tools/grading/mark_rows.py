@@ -7,7 +7,6 @@ rows of which neither replaces the other were written independently, and both ar
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import uuid
@@ -16,6 +15,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from .sheets import short_digest
 
 JOURNALS = "marking"  # a folder beside the sheet
 NO_ITEMS = "none"  # in the rubric column: the rubric was used, and no item was earned
@@ -32,11 +33,9 @@ class Row:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Consonants, which no spreadsheet takes for a number or a date."""
         mark = None if self.mark is None else float(self.mark)
         said = mark, self.comment.split(), self.version, self.marker, self.rubric, self.history[:-1]
-        digest = hashlib.sha256(json.dumps(said).encode()).digest()
-        return "".join("bcdfghjkmnpqrtxz"[byte % 16] for byte in digest[:6])
+        return short_digest(json.dumps(said))
 
     @property
     def is_empty(self) -> bool:
@@ -72,7 +71,7 @@ class Row:
         return tuple(dict.fromkeys([*self.history, self.fingerprint]))
 
 
-Entry = tuple[str, str, Row]  # a student, an exercise, and what was said of that answer
+JournalEntry = tuple[str, str, Row]  # a student, an exercise, and what was said of that answer
 
 
 def journals(folder: Path) -> list[Path]:
@@ -80,11 +79,11 @@ def journals(folder: Path) -> list[Path]:
 
 
 def new_journal(folder: Path, name: str) -> Path:
-    """Each sitting has its own, so a folder that is synchronised never has two writers of one file."""
+    """Each session has its own, so a folder that is synchronised never has two writers of one file."""
     return folder / JOURNALS / f"{name}-{uuid.uuid4().hex[:8]}.jsonl"
 
 
-def append(journal: Path, entries: list[Entry]) -> None:
+def append(journal: Path, entries: list[JournalEntry]) -> None:
     journal.parent.mkdir(exist_ok=True)
     with journal.open("a", encoding="utf-8") as file:
         file.writelines(f"\n{json.dumps([student, name, asdict(row)])}" for student, name, row in entries)
@@ -92,7 +91,7 @@ def append(journal: Path, entries: list[Entry]) -> None:
         os.fsync(file.fileno())
 
 
-def entries(journal: Path) -> Iterator[Entry]:
+def entries(journal: Path) -> Iterator[JournalEntry]:
     """Newest first. A line that is cut short was never reported as saved, and is passed over."""
     for line in reversed(journal.read_bytes().splitlines()):
         with suppress(ValueError, TypeError, LookupError):

@@ -29,6 +29,11 @@ def repaired(cell: str, position: int) -> list[Statement]:
     return found
 
 
+def sets_named(text: str) -> set[int]:
+    """The exercise sets that the set-up lines in `text` ask for."""
+    return {int(number) for number in re.findall(r"checks\.lesson\((\d{1,4})\b", text)}
+
+
 def is_set_up(statement: Statement) -> bool:
     return bool(re.match(r"\w+ *= *[\w.]*\blesson *\(", statement.source))
 

@@ -35,25 +35,9 @@ _FORMULA = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 
-_TAGS = {
-    "p",
-    "br",
-    "hr",
-    "b",
-    "i",
-    "u",
-    "s",
-    "em",
-    "strong",
-    "sub",
-    "sup",
-    "code",
-    "pre",
-    "blockquote",
-    "img",
-}
+_TAGS = {"p", "br", "hr", "b", "i", "u", "s", "em", "strong", "sub", "sup", "code", "pre", "blockquote"}
 _TAGS |= {"ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td", "div", "span", "center", "font"}
-_TAGS |= {f"h{level}" for level in range(1, 7)}
+_TAGS |= {"img", *(f"h{level}" for level in range(1, 7))}
 
 
 def fenced(code: str) -> str:

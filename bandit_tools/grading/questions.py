@@ -8,20 +8,17 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from bandit_lessons._engine.paths import COURSE
 from bandit_lessons.checks.layout import CHECK_CELL, NUMBERS_CELL, WRITTEN_CELL
 
-from .script import Cell, as_writing, read_cells
+from .notebook import Cell, as_writing, read_cells
+from .supplied import notebooks_of
 from .uploads import NotGraded, list_files
 
 _MARKER = re.compile(r"(?m)^[ \t]*(#+|<!--) *(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?")
 
 
 def find_solutions(lesson: int, checks: Path | None = None) -> Path | None:
-    """The course's own, or the notebook beside a private set's `checks` folder."""
-    home = checks.resolve().parent if checks else COURSE
-    found = (path for path in sorted(home.glob("solutions/*.ipynb")) if re.match(rf"0*{lesson}\D", path.name))
-    return next(found, None)
+    return next(iter(notebooks_of(lesson, checks, "solutions")), None)
 
 
 def _sections(notebook: Path) -> list[list[Cell]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
@@ -10,6 +9,7 @@ from typing import Any, Literal
 from bandit_lessons.checks.feedback import UNFINISHED, Verdict
 
 from .formulas import DEFINITION
+from .sheets import short_digest
 
 
 @dataclass
@@ -53,9 +53,7 @@ class Record:
     nearby: list[str] = field(default_factory=list)  # files of other rows that could be this student's
     identity: str = ""  # the notebook's `student=`
     numbers: dict[str, str] = field(default_factory=dict)  # as stated for that identity, for the marker
-    hidden: dict[str, Verdict] = field(
-        default_factory=dict
-    )  # with one, `verdicts` has only the visible share
+    hidden: dict[str, Verdict] = field(default_factory=dict)  # `verdicts` then has only the visible share
     sketches: dict[str, tuple[int, str]] = field(default_factory=dict)  # to tell which answers are alike
     outdated: dict[str, list[float]] = field(default_factory=dict)  # hand marks typed for earlier answers
 
@@ -93,17 +91,13 @@ class Record:
         return [extra for extra in self.extras if extra.kind != "code" or self.is_blank(exercise)]
 
     def version(self, exercise: str) -> str:
-        """A digest of all that a person would read to mark this exercise.
-
-        It has only consonants, so that no spreadsheet takes it for a number or a date.
-        """
+        """A digest of all that a person would read to mark this exercise."""
         if self.code is None and not self.extras:
             return ""
         extras = sorted(e.copy or json.dumps(asdict(e.writing)) for e in self.extras_for(exercise))
         work = (self.code or {}).get(exercise), asdict(self.written.get(exercise, Writing())), extras
         whose = self.identity * (exercise in self.verdicts)
-        digest = hashlib.sha256((json.dumps(work) + whose).encode()).digest()
-        return "".join("bcdfghjkmnpqrtxz"[byte % 16] for byte in digest[:6])
+        return short_digest(json.dumps(work) + whose)
 
 
 def merge(old: Record, new: Record, marks: dict[str, list[float]], path: str) -> tuple[Record, list[str]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -71,7 +72,7 @@ class Summary:
                         self.lessons[mistake] = lesson if verdict.lesson is None else verdict.lesson
 
     def spread(self, max_score: float) -> dict[str, Any]:
-        width = max(1, -int(-max_score // 20))
+        width = max(1, math.ceil(max_score / 20))
         bins = Counter(int(min(score, max_score) // width) * width for score in self.so_far)
         bars = [(low, bins[low]) for low in range(0, int(max_score) + 1, width)]
         return {"bars": bars, "width": width, "median": median(self.so_far)}
@@ -117,9 +118,7 @@ def _render(template: str, target: Path, **values: Any) -> None:
 
 def marks(path: Path, export: Export | None = None, copies: Sequence[Path] = ()) -> list[str]:
     """Merge a folder's sheets, and `copies` of its hand marks, into its results. Gives the news."""
-    if not (out := Folder(path)).about:
-        raise ValueError(f"{path} is not a grading folder: give the --out of bandit-lessons grade.")
-    with out.locked():
+    with (out := Folder.existing(path)).locked():
         return publish(out, export, copies)
 
 
@@ -131,7 +130,7 @@ def publish(out: Folder, export: Export | None, copies: Sequence[Path] = ()) -> 
     cohort = Cohort(out, hand, book)
     values, students = about | {"max_score": cohort.rules.max_score}, cohort.students
     kinds = ["late penalty"] * bool(cohort.rules.penalty)
-    kinds += ["bonus"] * any(said.bonus for said in cohort.said.values())
+    kinds += ["bonus"] * any(arrangement.bonus for arrangement in cohort.arranged.values())
     headings = [*COLUMNS, *hand.points, *(kind.replace(" ", "_") for kind in kinds), *REMARKS]
     grades, summary = Sheet([headings]), Summary()
     with out.drafts() as drafts:
@@ -152,8 +151,7 @@ def publish(out: Folder, export: Export | None, copies: Sequence[Path] = ()) -> 
         news = merged + _news(out.path, about["lesson"], summary, hand)
         if book:
             folder.save_json(drafts / folder.ROSTER, cohort.listed)
-            earlier = out.path / folder.EXPORTED
-            exported = folder.read_json(earlier) if earlier.exists() else {}
+            exported = out.stored(folder.EXPORTED)
             upload, lines = book.fill(summary.totals, exported)
             upload.write(drafts / folder.GRADEBOOK)
             folder.save_json(drafts / folder.EXPORTED, exported)
@@ -164,7 +162,7 @@ def publish(out: Folder, export: Export | None, copies: Sequence[Path] = ()) -> 
             )
         news += feedback_zip.pack(students, drafts, out.path, book, values)
         hand.save()
-        return news + cohort.save() + out.commit(drafts, sweep=folder.FEEDBACK)
+        return news + cohort.save() + out.commit(drafts, prune=folder.FEEDBACK)
 
 
 def _news(out: Path, lesson: int, summary: Summary, hand: HandMarks) -> list[str]:

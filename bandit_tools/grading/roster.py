@@ -8,8 +8,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from .gradebook import letters
-from .submissions import COPY, words
+from .submissions import COPY, letters, some, without_number, words
 
 
 def _plain(text: str) -> str:
@@ -26,7 +25,7 @@ def download_names(student: str, id: str) -> list[str]:
     """The names in a row's own name. Moodle's number is one that no student knows."""
     system, _, number = id.partition(":")
     if system:
-        return [re.sub(r" \(\w+\)$", "", student), *[number] * (system == "canvas")]
+        return [without_number(student), *[number] * (system == "canvas")]
     return [*(COPY.sub("", part) for part in student.split("/")), *re.findall(r"[^\W_]*\d{4,}", student)]
 
 
@@ -87,5 +86,5 @@ def doubt(identity: str, team: set[str], owners: set[str], users: set[str], requ
     if owners and not owners & team:
         return f"{said}, which looks borrowed from {' or '.join(sorted(owners)[:3])}"
     if others := sorted(users - team):
-        return f"{said}, which is shared with {others[0]}" + f" and {len(others) - 1} more" * bool(others[1:])
+        return f"{said}, which is shared with {some(others, 1)}"
     return f"{said}, which nothing shows to be this student's" * required

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from . import folder
+from .autograde import SOLUTIONS, Assignment
 from .batch import cores, mark_all, result
 from .folder import Folder
 from .gradebook import Export
 from .identity import find
 from .isolation import choose
-from .marking import SOLUTIONS, Assignment
 from .matching import Matcher
 from .questions import find_solutions, questions
 from .records import merge
@@ -101,7 +101,7 @@ def grade(
         news = _adopt(submissions, marked, out, about, drafts)
         news += out.commit(drafts)
         news += [f"Hidden checks were used for {', '.join(_hidden(about))}."] * bool(assignment.hidden)
-        if kept := len(list((path / folder.RECORDS).glob("*.json"))) - len(submissions):
+        if kept := out.size() - len(submissions):
             news.append(f"Kept the earlier results of {kept} student{'s' * (kept > 1)} not in {source}.")
             news += _on_seeds(earlier.get("options", {}).get("seed"), assignment.seed)
         return list(dict.fromkeys([*publish(out, export), *news, *on_limits]))

@@ -132,10 +132,10 @@ class Sandbox:
                 session.ask((self.files, self.numbers))
                 return session
             self._errors.seek(0)
-            last_words = self._errors.read(10_000).decode(errors="replace").strip()
-            last_words = re.sub(r"\s*(Run|See) '\w+ run --help'.*", "", last_words).rpartition("\n")[2]
+            message = self._errors.read(10_000).decode(errors="replace").strip()
+            message = re.sub(r"\s*(Run|See) '\w+ run --help'.*", "", message).rpartition("\n")[2]
             self.__exit__()
-        raise SandboxError(last_words or "It stopped without a message.")
+        raise SandboxError(message or "It stopped without a message.")
 
     def _start(self) -> Link:
         self._errors = self._running.enter_context(tempfile.TemporaryFile())  # noqa: SIM115

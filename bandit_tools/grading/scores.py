@@ -9,28 +9,29 @@ from .folder import HAND_MARKS, page_name
 from .hand_marks import HandMarks
 from .records import Record
 from .rules import Adjustment
+from .submissions import some
 
 GRADED, AWAITING, NOT_GRADED = "graded", "awaiting hand marks", "not graded"
 
 
-def automatic(record: Record, name: str) -> float | None:
+def automatic_score(record: Record, name: str) -> float | None:
     """An exercise's score without a person: its check's, or 0 for a blank."""
     if name in record.verdicts:
         return record.verdicts[name].score
     return 0 if name in record.written and record.is_blank(name) else None
 
 
-def hold(record: Record, name: str) -> str:
+def hold_reason(record: Record, name: str) -> str:
     """Why that score cannot stand until a person has looked, if it cannot."""
     if name in record.doubts:
         return record.doubts[name]
-    if automatic(record, name) != 0:
+    if automatic_score(record, name) != 0:
         return ""
     if extras := record.extras_for(name):
         places = [e.where if e.copy or e.kind == "file" else f"{e.kind} {e.where}" for e in extras]
-        return f"it would score 0, but there is also {_some(places)}"
+        return f"it would score 0, but there is also {some(places)}"
     if record.nearby and record.is_blank(name):
-        return f"it would score 0, but {_some(record.nearby)} could be this student's"
+        return f"it would score 0, but {some(record.nearby)} could be this student's"
     return ""
 
 
@@ -65,7 +66,7 @@ class Student:
     def _score(self, name: str) -> float | None:
         if self.hand[name].mark is not None:
             return self.hand[name].mark
-        return None if name in self.held else automatic(self.record, name)
+        return None if name in self.held else automatic_score(self.record, name)
 
     def _hold(self, name: str, points: float) -> str:
         record, verdict = self.record, self.record.verdicts.get(name)
@@ -79,7 +80,7 @@ class Student:
             return ""
         if verdict.points != points if verdict else name not in record.written:
             return "the set has changed since this was graded"
-        return hold(record, name)
+        return hold_reason(record, name)
 
     @property
     def notes(self) -> str:
@@ -93,9 +94,5 @@ class Student:
             notes.append(f"Hand marks will count once every exercise has one in {HAND_MARKS}.")
         files = [extra.where for extra in self.record.extras if extra.kind == "file"]
         if files := [name for name in files if not any(name in note for note in notes)]:
-            notes.append(f"Also handed in: {_some(files)}.")
+            notes.append(f"Also handed in: {some(files)}.")
         return " ".join(notes).strip()
-
-
-def _some(things: list[str]) -> str:
-    return ", ".join(things[:3]) + f" and {len(things) - 3} more" * (len(things) > 3)

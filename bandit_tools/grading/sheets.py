@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import codecs
 import csv
+import hashlib
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,11 @@ UNCLOSED_QUOTE = (
 def as_text(value: str) -> str:
     """A student's text, in a form that no spreadsheet takes for a formula."""
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+def short_digest(text: str) -> str:
+    """Six consonants, which no spreadsheet takes for a number or a date."""
+    return "".join("bcdfghjkmnpqrtxz"[byte % 16] for byte in hashlib.sha256(text.encode()).digest()[:6])
 
 
 def heading(text: str) -> str:
@@ -86,9 +92,17 @@ class Sheet:
             row += [""] * (len(self.rows[self.top]) - len(row))
         return filled
 
+    def require_distinct(self, columns: Iterable[str]) -> None:
+        for name in columns:
+            if self.headings.count(heading(name)) > 1:
+                raise self.error(self.top + 1, f"two columns are called {name}")
+
+    def as_bytes(self) -> bytes:
+        csv.writer(text := io.StringIO(), delimiter=self.delimiter).writerows(self.rows)
+        return text.getvalue().encode(self.encoding)
+
     def write(self, path: Path) -> None:
-        with path.open("w", encoding=self.encoding, newline="") as file:
-            csv.writer(file, delimiter=self.delimiter).writerows(self.rows)
+        path.write_bytes(self.as_bytes())
 
 
 def row_with(*headings: str) -> Callable[[list[list[str]]], int | None]:

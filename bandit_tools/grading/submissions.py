@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .uploads import File
@@ -27,6 +28,25 @@ def printable(text: str) -> str:
     """`text` in one normal form, with nothing that a terminal would act on or a file could not hold."""
     unsafe = r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
     return re.sub(unsafe, "?", unicodedata.normalize("NFC", text))
+
+
+def some(things: Sequence[str], most: int = 3, separator: str = ", ") -> str:
+    """The start of a list, for a message.
+
+    >>> some(["a", "b", "c", "d", "e"])
+    'a, b, c and 2 more'
+    """
+    return separator.join(things[:most]) + f" and {len(things) - most} more" * (len(things) > most)
+
+
+def without_number(student: str) -> str:
+    """`leeann` for `leeann (11)`."""
+    return re.sub(r" \(\w+\)$", "", student)
+
+
+def letters(name: str) -> str:
+    """Downloads drop the spaces and punctuation of a name."""
+    return "".join(words(name))
 
 
 def words(text: str) -> list[str]:

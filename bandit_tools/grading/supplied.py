@@ -100,14 +100,20 @@ class Supplied:
         return json.dumps({kind: sorted(digests) for kind, digests in vars(self).items()})
 
 
+def notebooks_of(lesson: int, checks: Path | None, part: str) -> list[Path]:
+    """A set's notebooks in the folder `part` of the course, or beside a private set's `checks` folder."""
+    home = checks.resolve().parent if checks else COURSE
+    return [path for path in sorted(home.glob(f"{part}/*.ipynb")) if re.match(rf"0*{lesson}\D", path.name)]
+
+
 def supplied(lesson: int, checks: Path | None = None, handout: Path | None = None) -> Supplied:
     """The course, its earlier releases, and the notebooks beside a private set's `checks` folder."""
     found = Supplied()
     found.add_course(COURSE)
     for release in RELEASES.glob("*.json"):
         found.add_json(release.read_text())
-    for path in checks.resolve().parent.glob("*/*.ipynb") if checks else []:
-        if path.parent.name in ("exercises", "solutions") and re.match(rf"0*{lesson}\D", path.name):
+    for part in ["exercises", "solutions"] if checks else []:
+        for path in notebooks_of(lesson, checks, part):
             found.add_handout(path)
     if handout:
         found.add_handout(handout)

@@ -30,8 +30,8 @@ def _mark(arguments: argparse.Namespace) -> int:
     from ..grading.results import marks
     from ..grading.submissions import printable
     from .api import Api
-    from .desk import Desk
     from .server import Server
+    from .session import MarkingSession
 
     share = re.fullmatch(r"(\d{1,4})/(\d{1,4})", arguments.share)
     if not share or not 1 <= int(share[1]) <= int(share[2]):
@@ -40,7 +40,7 @@ def _mark(arguments: argparse.Namespace) -> int:
         )
     port = 0 if arguments.port is None else whole("--port", arguments.port, most=65535)
     marker = printable((arguments.marker or getpass.getuser()).strip())
-    api = Api(Desk(arguments.out, marker, (int(share[1]), int(share[2]))), arguments.solutions)
+    api = Api(MarkingSession(arguments.out, marker, (int(share[1]), int(share[2]))), arguments.solutions)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Server(api, port, arguments.hide_names) as server, suppress(KeyboardInterrupt):
         print(f"Marking as {marker} at {server.url}")
@@ -48,7 +48,7 @@ def _mark(arguments: argparse.Namespace) -> int:
         if not arguments.no_browser:
             server.open_browser()
         server.serve_forever()
-    with server.turn:
+    with server.lock:
         if not api.is_published:
             print("", *marks(arguments.out), sep="\n")
     return 0

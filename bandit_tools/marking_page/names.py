@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import PurePosixPath
 
-from ..grading.gradebook import Total, letters
 from ..grading.records import Record
-from ..grading.submissions import words
+from ..grading.submissions import letters, without_number, words
 
 HIDDEN = "[hidden]"
 _GIVEN = re.compile(
@@ -30,7 +29,7 @@ def without_name(text: str, record: Record) -> str:
     for file in sorted(filter(None, files + record.nearby), key=len, reverse=True):
         suffix = PurePosixPath(file).suffix
         text = re.sub(rf"(?<!\w){re.escape(file)}(?!\w)", HIDDEN + suffix * suffix[1:].isalnum(), text)
-    name = letters(Total(record.student, record.id, None).name)
+    name = letters(without_number(record.student) if record.id else record.student)
     text = _GIVEN.sub(HIDDEN, text)
     found, spans = list(re.finditer(r"[^\W_]+", text)), list[tuple[int, int]]()
     for start, first in enumerate(found):

@@ -33,7 +33,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 class Server(ThreadingHTTPServer):
     def __init__(self, api: Api, port: int = 0, hide_names: bool = False) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
-        self.api, self.hide_names, self.turn = api, hide_names, threading.Lock()
+        self.api, self.hide_names, self.lock = api, hide_names, threading.Lock()
         self.token, self.ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.origin}/{self.token}/"
@@ -75,11 +75,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if (name := self._wanted()) is None:
             return
-        desk = self.server.api.desk
+        session = self.server.api.session
         if not name:
             values = {
-                "lesson": desk.out.about["lesson"],
-                "marker": desk.marker,
+                "lesson": session.out.about["lesson"],
+                "marker": session.marker,
                 "hide": self.server.hide_names,
             }
             page = (
@@ -90,13 +90,13 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(200, "text/html; charset=utf-8", page.encode())
         elif name == "page.js":
             self._send(200, "text/javascript; charset=utf-8", (_HERE / name).read_bytes())
-        elif _COPY.fullmatch(name) and (desk.path / name).is_file():
+        elif _COPY.fullmatch(name) and (session.path / name).is_file():
             # A student's file is shown only if it is a picture. Any other is for saving.
             is_picture = name.endswith(_PICTURES)
             kind = (is_picture and mimetypes.guess_type(name)[0]) or "application/octet-stream"
             inert = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
             inert["Content-Disposition"] = "inline" if is_picture else "attachment"
-            self._send(200, kind, (desk.path / name).read_bytes(), inert)
+            self._send(200, kind, (session.path / name).read_bytes(), inert)
         else:
             self._send(404, "text/plain", b"There is no such file.")
 
@@ -107,7 +107,7 @@ class _Handler(BaseHTTPRequestHandler):
             if not 0 <= (size := int(self.headers.get("Content-Length", 0))) <= MAX_REQUEST:
                 raise ValueError("That is too much to save at once.")
             request = dict(json.loads(self.rfile.read(size)))
-            with self.server.turn:
+            with self.server.lock:
                 status, reply = 200, self.server.api.answer(action, request)
         except (ValueError, OSError) as error:
             status, reply = 400, {"error": str(error)}

@@ -15,7 +15,7 @@ from bandit_tools import notebooks
 from bandit_tools.cli import main
 from bandit_tools.exercises import lesson_number
 from bandit_tools.grading import batch, uploads
-from bandit_tools.grading.marking import Assignment, mark
+from bandit_tools.grading.autograde import Assignment, mark
 from tests.classes import (
     FIRST_TIE,
     PRIVATE,

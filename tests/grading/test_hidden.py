@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from bandit_tools.cli import main
-from bandit_tools.grading.marking import Assignment
+from bandit_tools.grading.autograde import Assignment
 from tests.classes import PRIVATE, answers, grade, grades, quiz_command, write
 
 POSITIVE = "def greedy(tally, rng):\n    return bl.argmax(tally.means, rng) if tally.means.max() > 0 else 0"

@@ -6,7 +6,7 @@ import pytest
 
 from bandit_lessons.checks.layout import TEXT_STUB
 from bandit_tools.cli import main
-from bandit_tools.grading.marking import Assignment, mark
+from bandit_tools.grading.autograde import Assignment, mark
 from bandit_tools.grading.sheets import Sheet
 from tests.classes import (
     FIRST_TIE,

@@ -1,6 +1,6 @@
 """Copies are pointed out and cost nothing, and answers that are merely natural are left alone."""
 
-from bandit_tools.grading.marking import SOLUTIONS
+from bandit_tools.grading.autograde import SOLUTIONS
 from tests.classes import PRIVATE, answers, grade, write
 
 MODEL = (PRIVATE / "solutions/20_quiz.ipynb").read_bytes()

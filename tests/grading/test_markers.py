@@ -130,7 +130,7 @@ def test_a_mark_that_one_has_not_seen_is_never_replaced(out):
 
 
 def test_piles_cover_the_class_once(out):
-    piles = [Marker(out, share=(k, 2)).api.desk.to_mark(PROOF) for k in [1, 2]]
+    piles = [Marker(out, share=(k, 2)).api.session.to_mark(PROOF) for k in [1, 2]]
     assert sorted(map(len, piles)) == [1, 2] and len({*piles[0], *piles[1]}) == 3
 
 

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 
 from bandit_tools.cli import main
 from bandit_tools.grading.records import Extra, Writing
-from bandit_tools.marking_page.desk import key_of
+from bandit_tools.marking_page.session import key_of
 from tests.classes import grades, rows, write
 from tests.lab import chromium
 from tests.marking import CODE, PROOF, TRAP, Marker, graded, record, serving

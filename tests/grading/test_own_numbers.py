@@ -9,7 +9,7 @@ from bandit_lessons.checks.sets import load
 from bandit_tools.cli import main
 from bandit_tools.grading import gradescope
 from bandit_tools.grading.roster import Roster, download_names
-from bandit_tools.marking_page.desk import Desk
+from bandit_tools.marking_page.session import MarkingSession
 from tests.classes import grades, need_sandbox, notebook, rows, write
 
 CHECKS = """\
@@ -169,7 +169,7 @@ def test_the_report_counts_every_parts_mistake_and_the_marking_page_sees_the_hol
     graded(quiz, tmp_path, files)
     report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert all(f'<td>{name}</td><td class="number">1<' in report for name in ["squares", "drops the sign"])
-    assert len(Desk(tmp_path / "out", "marker").to_mark("regret")) == 1
+    assert len(MarkingSession(tmp_path / "out", "marker").to_mark("regret")) == 1
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 from bandit_lessons.checks import Answer, exercise
 from bandit_lessons.checks.exercise import GRADER_SEED, NOTEBOOK_SEED
 from bandit_tools.cli import main
-from bandit_tools.grading import bubblewrap, container, marking
+from bandit_tools.grading import autograde, bubblewrap, container
 from bandit_tools.grading.isolation import choose, unenforced
 from bandit_tools.grading.sandbox import Limits, Sandbox
 from tests.classes import ENGINE, PRIVATE, ROOT, answers, need_sandbox, quiz_command, rows, submissions, write
@@ -101,10 +101,10 @@ def test_the_grader_uses_other_inputs_than_the_notebook(tmp_path):
     def regret_of_turns(answer: Answer, rng):
         drawn.append(rng.random())
 
-    assignment = marking.Assignment(20, PRIVATE / "checks")
+    assignment = autograde.Assignment(20, PRIVATE / "checks")
     assignment.exercises = assignment.visible = {"regret_of_turns": regret_of_turns}
     assignment.hidden = {}
-    marking.mark(submissions(write(tmp_path, {"ann.ipynb": answers()}))[0], assignment)
+    autograde.mark(submissions(write(tmp_path, {"ann.ipynb": answers()}))[0], assignment)
     for seed in [NOTEBOOK_SEED, GRADER_SEED]:
         regret_of_turns.mark(None, seed)
     assert drawn[0] == drawn[2] != drawn[1]

@@ -55,7 +55,7 @@ def test_a_sheet_that_is_saved_meanwhile_is_left_alone(tmp_path):
     hand = hand_marks(tmp_path, "student,exercise,mark\n")
     hand.make_room(Record("José"), "proof")
     hand.path.write_text("student,exercise,mark\n007,proof,1\n")
-    with pytest.raises(ValueError, match="saved meanwhile"):
+    with pytest.raises(ValueError, match="left alone"):
         hand.save()
     assert "007" in hand.path.read_text()
 

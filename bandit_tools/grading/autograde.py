@@ -22,12 +22,12 @@ from bandit_lessons.checks.sets import load
 from . import likeness
 from .hidden import hidden_file, split
 from .inventory import Inventory
+from .notebook import MAX_WRITTEN, Notebook
 from .own_numbers import named_students, typed_identity
 from .program import Statement, needed
 from .questions import find_solutions
 from .records import Record
 from .sandbox import Limits, PastDeadline, Sandbox, Session
-from .script import MAX_WRITTEN, Script
 from .submissions import Submission, printable
 from .supplied import supplied
 
@@ -78,34 +78,33 @@ def mark(submission: Submission, assignment: Assignment, folder: Path | None = N
     """Mark the student's latest notebook, and account for all else. Other files are copied to `folder`."""
     exercises = assignment.exercises
     inventory = Inventory(submission.files, assignment.lesson, exercises, assignment.supplied)
-    script = inventory.script
-    record = ungraded(submission, "" if script else " ".join(inventory.remarks()))
-    if script:
+    notebook = inventory.notebook
+    record = ungraded(submission, "" if notebook else " ".join(inventory.remarks()))
+    if notebook:
         rivals = [
-            other for other in inventory.scripts.values() if other is not script and not other.is_supplied
+            other for other in inventory.notebooks.values() if other is not notebook and not other.is_supplied
         ]
-        record.file, record.repeated = printable(script.file.name), bool(rivals)
+        record.file, record.repeated = printable(notebook.file.name), bool(rivals)
         notes = [f"Passed over {other.file.name}." for other in rivals] + inventory.remarks()
-        if script.is_solutions:
+        if notebook.is_solutions:
             notes.append(SOLUTIONS)
         record.notes += map(printable, notes)
-        record.written = {name: script.written(e) for name, e in exercises.items() if not e.judge}
-        record.sketches = likeness.sketches(script, exercises)
-        _check(record, script, inventory, assignment)
-        _note_other_identities(record, script, rivals, assignment.lesson)
+        record.written = {name: notebook.written(e) for name, e in exercises.items() if not e.judge}
+        record.sketches = likeness.sketches(notebook, exercises)
+        _check(record, notebook, inventory, assignment)
+        _note_other_identities(record, notebook, rivals, assignment.lesson)
     found = [e for name, e in exercises.items() if not (e.judge and record.is_blank(name))]
     record.extras = inventory.extras(found, folder)
-    copies = "".join(sorted(extra.copy for extra in record.extras))
-    version = (script.version if script else "") + f"+{hashlib.sha256(copies.encode()).hexdigest()}" * bool(
-        copies
-    )
+    version = notebook.version if notebook else ""
+    if copies := "".join(sorted(extra.copy for extra in record.extras)):
+        version += f"+{hashlib.sha256(copies.encode()).hexdigest()}"
     record.versions = [version] if version else []
     return record
 
 
-def _note_other_identities(record: Record, script: Script, rivals: list[Script], lesson: int) -> None:
+def _note_other_identities(record: Record, notebook: Notebook, rivals: list[Notebook], lesson: int) -> None:
     """A folder is taken for one student's by its name, and `monday/` may hold two students' notebooks."""
-    own = typed_identity(script.program, lesson)
+    own = typed_identity(notebook.program, lesson)
     for rival in rivals:
         if own and (other := typed_identity(rival.program, lesson)) not in ("", own):
             advice = "If it is another student's, give it a folder of its own and grade again."
@@ -114,23 +113,24 @@ def _note_other_identities(record: Record, script: Script, rivals: list[Script],
                 record.doubts = dict.fromkeys(record.verdicts, TWO_STUDENTS) | record.doubts
 
 
-def _check(record: Record, script: Script, inventory: Inventory, assignment: Assignment) -> None:
+def _check(record: Record, notebook: Notebook, inventory: Inventory, assignment: Assignment) -> None:
     """Add each check's verdict to `record`, with the code that it judged and any doubt about it."""
     checked = list(assignment.visible.values())
     modules = "".join(f"\n\n# {path}\n{source}" for path, source in inventory.modules().items())
     end = time.monotonic() + assignment.limits.total_seconds
     with Sandbox(assignment.limits, {path: data for path, (_, data) in inventory.helpers.items()}) as sandbox:
         # Hidden checks come last, so that nothing of them can find its way into a visible one's message.
-        turns = [(e, record.verdicts) for e in checked] + [
-            (e, record.hidden) for e in assignment.hidden.values()
-        ]
+        turns = [(exercise, record.verdicts) for exercise in checked]
+        turns += [(exercise, record.hidden) for exercise in assignment.hidden.values()]
         sandbox.deadline = time.monotonic() + assignment.limits.total_seconds / (len(turns) + 1)
-        record.identity, unsure = _identity(script.program, assignment.lesson, sandbox)
+        record.identity, unsure = _identity(notebook.program, assignment.lesson, sandbox)
         sandbox.numbers = assignment.numbers(record.identity)
         for done, (exercise, verdicts) in enumerate(turns):
             sandbox.deadline = time.monotonic() + (end - time.monotonic()) / (len(turns) - done)
             try:
-                verdict = _mark_exercise(exercise, script.program, sandbox, assignment.seed, record.identity)
+                verdict = _mark_exercise(
+                    exercise, notebook.program, sandbox, assignment.seed, record.identity
+                )
             except PastDeadline:
                 message = f"It was still running when its share of the time ran out. {TOO_SLOW.advice}"
                 verdict = Verdict("wrong", 0, exercise.points, message, TOO_SLOW.name)
@@ -138,11 +138,11 @@ def _check(record: Record, script: Script, inventory: Inventory, assignment: Ass
     for exercise in checked:
         if (verdict := record.verdicts[exercise.name]).mistake == TOO_SLOW.name:
             record.notes.append(f"{exercise.name}: {verdict.mistake}.")
-        if doubt := _doubt(exercise, verdict, script, unsure):
+        if doubt := _doubt(exercise, verdict, notebook, unsure):
             record.doubts[exercise.name] = printable(doubt)
     record.numbers = {e.name: e.numbers.text.format(**e.given(record.identity)) for e in checked if e.numbers}
     record.code = {
-        exercise.name: (script.code(exercise) + modules)[:MAX_WRITTEN].strip() for exercise in checked
+        exercise.name: (notebook.code(exercise) + modules)[:MAX_WRITTEN].strip() for exercise in checked
     }
     if checked and all(verdict.status == "not attempted" for verdict in record.verdicts.values()):
         record.notes.append("No autograded exercise was attempted: was the notebook saved?")
@@ -169,7 +169,7 @@ def _identity(program: list[Statement], lesson: int, sandbox: Sandbox) -> tuple[
     return next(filter(None, reversed(named)), ""), unsure
 
 
-def _doubt(exercise: Exercise, verdict: Verdict, script: Script, unsure: str) -> str:
+def _doubt(exercise: Exercise, verdict: Verdict, notebook: Notebook, unsure: str) -> str:
     """Why lost points may be the grader's doing and not the student's."""
     if verdict.status == "correct":
         return ""
@@ -181,9 +181,9 @@ def _doubt(exercise: Exercise, verdict: Verdict, script: Script, unsure: str) ->
         return "it needs a file that the grader does not have"
     if unsure and exercise.numbers and verdict.status == "wrong":
         return unsure
-    if exercise.name in script.passed:
+    if exercise.name in notebook.passed:
         return "it passed its check in the saved notebook, but not here"
-    if verdict.status == "not attempted" and not script.mentions(exercise):
+    if verdict.status == "not attempted" and not notebook.mentions(exercise):
         return "the notebook does not have this exercise, and may be from an earlier release"
     return ""
 

@@ -1,4 +1,4 @@
-"""One marker's sitting: who is still to be marked, and saving each mark beside other people's."""
+"""One marker's session: who is still to be marked, and saving each mark beside other people's."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..grading import folder
 from ..grading.cohort import Cohort
 from ..grading.folder import Folder
 from ..grading.hand_marks import HandMarks, paragraphs
-from ..grading.mark_rows import Entry, Row, append, journals, new_journal
+from ..grading.mark_rows import JournalEntry, Row, append, journals, new_journal
 from ..grading.records import Record
 from ..grading.scores import NOT_GRADED, Student
 
@@ -23,7 +23,7 @@ _GRADED = [folder.SET, folder.RECORDS, folder.RULES, folder.COSTS, folder.STUDEN
 
 
 @dataclass(frozen=True)
-class Place:
+class Progress:
     """What is remembered of each student, so that a large class's work need not be."""
 
     name: str
@@ -41,12 +41,10 @@ def _stamps(paths: list[Path]) -> dict[Path, tuple[int, ...]]:
     return {path: (stat.st_mtime_ns, stat.st_size, stat.st_ino) for path, stat in found.items()}
 
 
-class Desk:
+class MarkingSession:
     """`share=(2, 3)` is the second of three equal piles. Call `refresh` before each use."""
 
     def __init__(self, path: Path, marker: str, share: tuple[int, int] = (1, 1)) -> None:
-        if not Folder(path).about:
-            raise ValueError(f"{path} is not a grading folder: give the --out of bandit-lessons grade.")
         self.path, self.marker, self.share = path, marker, share
         self.journal = new_journal(path, folder.file_name(marker))
         self.sheet = path / folder.HAND_MARKS
@@ -66,16 +64,16 @@ class Desk:
         graded = _stamps([self.path / name for name in _GRADED])
         marked = _stamps([self.sheet, *journals(self.path)])
         if graded != self._graded:
-            self.out = Folder(self.path)
+            self.out = Folder.existing(self.path)
             self.exercises: dict[str, Any] = {each["name"]: each for each in self.out.about["exercises"]}
             self._read({record.student for record in self.out.records()})
             self.cohort = Cohort(self.out, self.hand)
-            self.places: dict[str, Place] = {}
+            self.progress: dict[str, Progress] = {}
             authors = [name for name in self.hand.students if self.cohort.author(name) == name]
             self._update(sorted(authors, key=key_of))
         elif marked != self._marked:
             self._read(self.hand.students)
-            self._update([place.name for place in self.places.values()])
+            self._update([student.name for student in self.progress.values()])
         self._graded, self._marked = graded, marked
         if self._unwritten or self.hand.restored:
             self._write()
@@ -93,14 +91,14 @@ class Desk:
     def _update(self, names: list[str]) -> None:
         for name in names:
             rows = tuple(self.hand.rows(name, exercise) for exercise in self.exercises)
-            if (old := self.places.get(key_of(name))) and old.rows == rows:
+            if (old := self.progress.get(key_of(name))) and old.rows == rows:
                 continue
             if record := self.out.record(name):
                 student = self._student(record)
                 has_work = student.status != NOT_GRADED or record.extras
                 unscored = [each for each in student.counted if student.scores[each] is None]
                 to_mark = frozenset(each for each in unscored if has_work or each in student.held)
-                self.places[key_of(name)] = Place(name, to_mark, rows)
+                self.progress[key_of(name)] = Progress(name, to_mark, rows)
 
     def _write(self) -> None:
         if self._unreadable:
@@ -121,29 +119,22 @@ class Desk:
             )
 
     def student(self, key: str) -> Student:
-        if key not in self.places or not (record := self.out.record(self.places[key].name)):
+        if key not in self.progress or not (record := self.out.record(self.progress[key].name)):
             raise ValueError("This student is no longer in the folder. Reload the page.")
         return self._student(record)
 
     def _student(self, record: Record) -> Student:
         return Student(self.cohort.judged(record), self.hand, self.cohort.rules.not_counted)
 
-    def members(self, name: str) -> list[Record]:
-        """What was handed in by the others for whom this student's notebook counts."""
-        others = [
-            each for each in sorted(self.cohort.team(name) - {name}) if self.cohort.author(each) == name
-        ]
-        return [record for each in others if (record := self.out.record(each))]
-
     def to_mark(self, exercise: str) -> list[str]:
         """The keys of those in this marker's pile whose answer has no score yet."""
-        mine = list(self.places.items())[self.share[0] - 1 :: self.share[1]]
-        return [key for key, place in mine if exercise in place.to_mark]
+        mine = list(self.progress.items())[self.share[0] - 1 :: self.share[1]]
+        return [key for key, student in mine if exercise in student.to_mark]
 
     def comments(self, exercise: str) -> list[str]:
-        """Anyone's remarks on this exercise, commonest first. Each keeps its place for the sitting."""
+        """Anyone's remarks on this exercise, commonest first. Each keeps its place for the session."""
         column = list(self.exercises).index(exercise)
-        texts = Counter(row.comment for place in self.places.values() for row in place.rows[column])
+        texts = Counter(row.comment for student in self.progress.values() for row in student.rows[column])
         used = Counter[str]()
         for text, count in texts.items():
             used.update(dict.fromkeys(paragraphs(text), count))
@@ -160,15 +151,15 @@ class Desk:
     def reword(self, exercise: str, old: str, new: str) -> None:
         """Change a remark for everyone who has it."""
         changed = []
-        for place in self.places.values():
-            for row in self.hand.rows(place.name, exercise):
+        for student in self.progress.values():
+            for row in self.hand.rows(student.name, exercise):
                 if old in (parts := paragraphs(row.comment)):
                     comment = "\n\n".join(new if part == old else part for part in parts)
-                    changed.append((place.name, exercise, replace(row, comment=comment).after(row.lineage)))
+                    changed.append((student.name, exercise, replace(row, comment=comment).after(row.lineage)))
         self._comments[exercise] = [new if text == old else text for text in self.comments(exercise)]
         self._save(changed)
 
-    def _save(self, entries: list[Entry]) -> None:
+    def _save(self, entries: list[JournalEntry]) -> None:
         append(self.journal, entries)
         self._marked |= _stamps([self.journal])
         for entry in entries:

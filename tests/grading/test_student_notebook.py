@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bandit_lessons.checks.layout import TEXT_STUB
+from bandit_tools.grading.notebook import Notebook
 from bandit_tools.grading.program import needed, statements
-from bandit_tools.grading.script import Script
 from bandit_tools.grading.uploads import list_files
 from tests.classes import LABEL, QUIZ, SET_UP, notebook, quiz, text, write
 
@@ -89,6 +89,6 @@ def test_any_cell_can_be_read(cell):
 )
 def test_written_answers_are_found(tmp_path, cells, says, remark):
     (file,) = list_files(write(tmp_path, {"ann.ipynb": notebook(SET_UP, *cells)}))
-    found = Script(file, 20, QUIZ, quiz().supplied).written(QUIZ["why_greedy_sticks"])
+    found = Notebook(file, 20, QUIZ, quiz().supplied).written(QUIZ["why_greedy_sticks"])
     assert found.text.endswith(says) and bool(found.text) == bool(says)
     assert remark in found.remark and bool(found.remark) == bool(remark)

@@ -15,7 +15,7 @@ from bandit_lessons.checks.feedback import Verdict
 from bandit_lessons.checks.layout import CHECK_CELL, TEXT_STUB, WRITTEN_CELL
 
 from .outputs import link_outputs
-from .own_numbers import is_set_up, repaired, set_up
+from .own_numbers import is_set_up, repaired, set_up, sets_named
 from .program import Statement, used
 from .prose import PICTURE, fenced
 from .records import Writing
@@ -99,7 +99,7 @@ def as_writing(cells: list[Cell], remark: str = "") -> Writing:
     return Writing(text, pictures, remark and f"{remark} Look in the notebook itself.")
 
 
-class Script:
+class Notebook:
     """A notebook that answers this set. Any other file raises `NotGraded`."""
 
     def __init__(self, file: File, lesson: int, exercises: dict[str, Exercise], supplied: Supplied) -> None:
@@ -128,7 +128,7 @@ class Script:
             n for cell in self.cells if cell.shows_correct for n in CHECK_CELL.findall(cell.source)
         }
 
-        sets = {int(n) for cell in code for n in re.findall(r"checks\.lesson\((\d{1,4})\b", cell)}
+        sets = sets_named("\n".join(code))
         enough = len(exercises) // 2 + 1 if sets else min(2, sum(bool(e.judge) for e in exercises.values()))
         if lesson not in sets and (answered < enough or self.is_supplied):
             kind = "is a file of the course, and not" if self.is_supplied else "does not look like exercise"
