@@ -152,6 +152,9 @@ def from_running_totals(rows: pd.DataFrame) -> pd.DataFrame:
 def refuse_overlap(rows: pd.DataFrame, user: pd.Series | None) -> None:
     """Exports that overlap agree, throughout a stretch of time, on their rows' number and contents."""
     keys = [rows["time"].to_numpy(), rows.index.codes[0]]
+    first, last = np.sort(rows["time"].groupby(keys[1]).agg(["min", "max"]).to_numpy().T)
+    if (first[1:] > last[:-1]).all():
+        return
     who = 0 if user is None else pd.factorize(user)[0]
     said = pd.DataFrame({"size": 1, "arm": rows["arm"].cat.codes, "total": rows["total"], "who": who})
     moments = said.groupby(keys).sum().round(6).reset_index(names=["time", "file"])
