@@ -118,6 +118,13 @@ def merge(old: Record, new: Record, marks: dict[str, list[float]], path: str) ->
         new = replace(old, late=old.late or new.late, notes=notes, extras=extras, versions=new.versions)
     elif old.versions[-1:] != versions and new.versions:
         news.append(f"{new.file or 'A new submission'} takes the place of {old.file or 'the earlier one'}.")
+    if not new.reason and (old.reason or old.versions[-1:] == versions):
+        # A proof that was sent before the notebook is still the student's work.
+        copies = {extra.copy for extra in new.extras}
+        papers = [
+            e for e in old.extras if e.kind == "file" and not e.where.lower().endswith((".ipynb", ".zip"))
+        ]
+        new = replace(new, extras=new.extras + [extra for extra in papers if extra.copy not in copies])
     if new.points < old.points:
         news.append(f"The checks gave {old.points:g} before, and now give {new.points:g}.")
 

@@ -194,6 +194,14 @@ def test_a_file_that_is_sent_after_the_notebook_holds_its_zeros(tmp_path):
         assert (row["status"], row["score"]) == ("awaiting hand marks", "3")
 
 
+def test_a_file_that_is_sent_before_the_notebook_holds_its_zeros(tmp_path):
+    out, later = tmp_path / "out", write(tmp_path / "later", {"ho_4_78_a.ipynb": answers(written="")})
+    grade(write(tmp_path / "first", {"ho_4_77_proof.pdf": b"%PDF"}), out)
+    for _ in range(2):
+        row = grade(later, out)["ho (4)"]
+        assert (row["status"], row["score"]) == ("awaiting hand marks", "3") and "proof.pdf" in row["notes"]
+
+
 def test_hand_marks_follow_a_student_once_canvas_shows_names(tmp_path):
     out = tmp_path / "out"
     grade(write(tmp_path / "hidden", {"LATE_anon_x7_77_a.ipynb": answers()}), out)
