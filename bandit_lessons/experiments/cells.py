@@ -92,6 +92,7 @@ def numbers(column: pd.Series, thousands: str | None, blank: bool | None = False
         if not np.isnan(other).any():
             fix = 'pass thousands="," or thousands="."'
             refuse(column, other[codes] != values, f", whose mark could be for thousands or decimals: {fix}")
+    refuse(column, np.isnan(values).all(), ", which is not a plain number: convert the column to those")
     refuse(column, ~(abs(values) <= 1e15), ", which is not a number like the others, or is over 10¹⁵")
     if not (blank or (blank is None and 0.5 < empty.mean() < 1 and values[~empty].all())):
         refuse(column, empty, ": fill it in" + ', or pass no="" if it means 0' * (blank is None))
@@ -135,10 +136,15 @@ def times(column: pd.Series, time_format: str | None) -> Floats:
         readings = [_days(values.tz_localize(None))]
     else:
         texts = pd.Series([str(value).strip() for value in values.tolist()])
-        readings = [_days(texts, format=time_format)] if time_format else _readings(texts)
+        try:
+            readings = [_days(texts, format=time_format)] if time_format else _readings(texts)
+        except ValueError as error:
+            raise DataError(f"Cannot read the times in {quoted(column.name)}. {error}") from None
     readings.sort(key=lambda days: (np.isnan(days).sum(), np.ptp(days)))
     days, other, fix = readings[0], readings[-1], 'pass time_format="%d/%m/%Y" or the like'
     refuse(column, np.isnan(days)[codes], f", which is not a time like the others: correct it, or {fix}")
+    yearless = (days < -25_000) & (np.ptp(days) > 183)  # these fall in the year 1, or 1900
+    refuse(column, yearless[codes], ", which has no year, though the dates may cross New Year: add it")
     if other is not days and not np.isnan(other).any():
         refuse(column, (other.argsort() != days.argsort())[codes], f", whose day may be its month: {fix}")
     return days[codes]
@@ -149,7 +155,11 @@ def _readings(texts: pd.Series) -> list[Floats]:
         texts = pd.Series([text.rpartition(" ")[0] for text in texts.tolist()])
     if (label := re.fullmatch(r"([^\W\d]+ ?)\d+", texts[0])) and texts.str.startswith(label[1]).all():
         texts = texts.str.removeprefix(label[1])  # Day 1, Day 2
-    if re.fullmatch(r"(?!20\d{6}$)-?\d+(\.0+)?|\d{5,}[.,]\d+", texts[0]):  # not 20250131, or 31.01
+    if re.fullmatch(r"20\d\d(0\d|1[0-2])[0-3]\d(\d\d){0,3}", texts[0]):  # 20250131, and perhaps 1405
+        return [_days(texts, format="%Y%m%d%H%M%S"[: len(texts[0]) - 2])]
+    if re.fullmatch(r"\d{4}\W?W\d\d", texts[0]):
+        return [_days(texts.str.replace(r"\W", "", regex=True) + "1", format="%GW%V%u")]
+    if re.fullmatch(r"-?\d+(\.0+)?|\d{5,}[.,]\d+", texts[0]):  # but not 31.01
         plain = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
         # Unix times count seconds, or thousandths, millionths or billionths of one.
         return [plain / 86_400 / 1000 ** (np.log10(plain[0] / 1e8) // 3) if plain[0] > 1e8 else plain]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._engine.tables import Table
-from .._engine.validation import Floats, brief, numbers
+from .._engine.validation import Floats, brief, numbers, same_order
 from ..posteriors import Beta
 from .wording import figure
 
@@ -48,6 +48,7 @@ class Experiment:
         self.names, self.source, self.amounts = [str(name) for name in names], source, squares is not None
         if isinstance(names, str) or not 2 <= len(self.names) == len(set(self.names)):
             raise ValueError(f"names must list two or more different arms, not {brief(names)}.")
+        same_order("The counts", pulls, successes, squares)
         tried, won = np.atleast_2d(
             numbers("pulls", pulls, 0, MAX_PULLS), numbers("successes", successes, -MAX_AMOUNT, MAX_AMOUNT)
         )

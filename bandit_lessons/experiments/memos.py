@@ -16,7 +16,12 @@ from .sanity import FAILED, Split, sanity_checks
 from .wording import chance, listed, per_100k, quoted
 
 WORST_CASE = 10  # tolerances
-_CONTROL = re.compile(r"(?i)[ck]ontr\wl|ctrl|baseline|original|holdout|\b(old|current)\b|^(\w+[ _-])?[a0]$")
+_CONTROLS = [  # how a control is named, likeliest first
+    r"[ck]ontr\wl|ctrl|placebo",
+    r"baseline|original|holdout|\b(old|current|usual)\b",
+    r"^(\w+[ _-])?[a0]$",
+    r"",
+]
 
 
 class Memo:
@@ -70,7 +75,8 @@ def memo(
     shares, judged = next_batch(experiment, floor, better, prior), experiment.named(~experiment.stray)
     if control is not None and str(control) not in names:
         raise ValueError(f"control must be one of {listed(names, 'or')}, not {brief(control)}.")
-    control = next(filter(_CONTROL.search, judged), judged[0]) if control is None else str(control)
+    likely = (name for pattern in _CONTROLS for name in judged if re.search(pattern, name, re.IGNORECASE))
+    control = next(likely) if control is None else str(control)
     found = Memo(control, dict(zip(names, shares.tolist())))
     unit, say = "visitors" if experiment.crossed is None else "people", found.paragraphs
     found.columns = {"version": names, unit: experiment.pulls}

@@ -61,7 +61,8 @@ def read_experiment(
     outcomes = {*cells.YES, *cells.NO, *cells.words(yes), *cells.words(no)} - {""}
     table = _chosen(rows.without_padding(table, arm, list(measures.values()), outcomes, notes), where, notes)
     changes = {tidy(old): None if new is None else tidy(new) for old, new in (names or {}).items()}
-    arms = _arms(table[arm], changes, repeats == "separate", notes)
+    written = units.with_peoples_arms(table[arm], table[user], notes) if user else table[arm]
+    arms = _arms(written, changes, repeats == "separate", notes)
     table, arms = (table[arms.notna()], arms.dropna()) if arms.hasnans else (table, arms)
     rewards = _rewards({role: table[name] for role, name in measures.items()}, yes, no, thousands)
     data = pd.DataFrame({"arm": arms, **rewards}, copy=False)

@@ -72,7 +72,9 @@ def without_totals(rows: pd.DataFrame, confirmed: list[Any], notes: list[str]) -
         rest, last, typed = others.sum(axis=0), place == len(others), np.ptp(others[:, 0]) <= 1
         parts = [others] * bool(place or not typed)
         parts += [sums.loc[[twin]] for twin in sums.index if twin != name and f" {twin} " in f" {name} "]
-        if closes[name] or any(np.allclose(own, part.sum(axis=0), 1e-9) for part in parts):
+        # Lists of 5,000, 5,000 and 10,000 add up by design, and now and then so do their clicks.
+        is_lookalike = typed and len({re.sub(r"\b\w\b", "", each) for each in sums.index}) == 1
+        if not is_lookalike and (closes[name] or any(np.allclose(own, x.sum(axis=0), 1e-9) for x in parts)):
             notes.append(f"without {quoted(name)}, which is a sum of other rows")
             return without_totals(rows[rows["arm"] != name], confirmed, notes)
         # A total counts once someone who is in two arms, so it falls a little short. A control with half

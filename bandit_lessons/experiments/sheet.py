@@ -20,7 +20,7 @@ from .wording import listed, quoted
 
 MAX_BYTES = 2_000_000_000
 HEAD = 1_000_000  # bytes, from which the encoding, the header and the kinds of column are found
-_FRAGILE = re.compile(r"0\d+|[1-9]\d*\.\d{3}|\d{6,}\.\d+|\d{19,}").fullmatch
+_FRAGILE = re.compile(r"0\d+|[1-9]\d*\.\d{3}|\d{6,}\.\d+|\d{19,}|\d\.\d+E\+\d+").fullmatch
 _AS_WRITTEN = {"na_filter": False, "skip_blank_lines": False, "skipinitialspace": True}
 
 
@@ -105,7 +105,10 @@ def _csv(stream: Any, wanted: list[str], encoding: str | None) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         table = pd.concat(pd.read_csv(stream, encoding=encoding, **shape, **_AS_WRITTEN))
     table = _headed(table, above, header, wanted)
-    if (spilt := table.iloc[:, len(header) :].astype(object).ne("").any(axis=1)).any():
+    spilt = table.iloc[:, len(header) :].astype(object).ne("").any(axis=1)
+    # A row with no arm may be a total, labelled on the right. Unless it adds up, it is questioned later.
+    is_total = spilt.sum() == 1 and table.columns[0] in wanted and not tidy(table.iloc[spilt.argmax(), 0])
+    if spilt.any() and not is_total:
         raise DataError(f"Row {spilt.idxmax()} has more cells than the header: quote values with {mark!r}.")
     return table
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._engine.validation import Floats, Ints
-from .cells import refuse
+from .cells import distinct, refuse
 from .experiment import Experiment, Sums
 from .sheet import DataError, tidy
 
@@ -15,12 +15,35 @@ SAMPLE = 100_000  # rows, in which to look for clusters
 MAX_CELLS = 200_000  # periods × arms, beyond which a period is no shorter than a day
 
 
+def _people(user: pd.Series) -> tuple[Ints, pd.Index]:
+    """Each row's person, or −1, and their ids. 7 in one file may be "7" or "7.0" in another."""
+    kind = pd.api.types.infer_dtype(user)
+    if kind.startswith("mixed") or (user.index.nlevels > 1 and kind in ("string", "categorical")):
+        user = user.astype(str).str.removesuffix(".0").where(user.notna())
+    return pd.factorize(user)
+
+
+def with_peoples_arms(arm: pd.Series, user: pd.Series, notes: list[str]) -> pd.Series:
+    """A log may give the arm when it is shown, and not on the same person's purchases."""
+    codes, names = distinct(arm)
+    if "" not in names:
+        return arm
+    known = pd.Series(names, dtype=object).replace("", None).take(codes).set_axis(arm.index)
+    filled = known.fillna(known.groupby(_people(user)[0]).transform("first"))
+    if count := filled.count() - known.count():
+        notes.append(f"{count:,} rows with no arm take their person's")
+    return filled
+
+
 def by_person(visits: pd.DataFrame, user: pd.Series, is_amount: bool) -> tuple[pd.DataFrame, Ints, int]:
     """A row for each person, in the arm and period of their first visit; its place; how many changed arm."""
-    mixed = pd.api.types.infer_dtype(user).startswith("mixed")  # 7 in one file is "7" in another
-    person, ids = pd.factorize(user.astype(str).where(user.notna()) if mixed else user)
+    person, ids = _people(user)
     nobody = [] if ids.dtype.kind in "iuf" else ["", "NULL", "null", "\\N", "None", "(not set)"]
     refuse(user, np.append(ids.isin(nobody), True)[person], ": give such rows an id, or delete them")
+    shortened = [bool(re.fullmatch(r"\d[.,]\d+E\+\d+", str(each))) for each in ids[:1000]]
+    refuse(
+        user, np.isin(person, np.flatnonzero(shortened)), ", which has lost digits: export the ids as text"
+    )
     arm, time = visits["arm"].cat.codes.to_numpy(), visits["time"].to_numpy()
     start, first = np.full(len(ids), np.inf), np.zeros(len(ids), np.intp)
     np.minimum.at(start, person, time)
@@ -54,7 +77,10 @@ def refuse_clusters(rows: pd.DataFrame, others: pd.DataFrame, by_visit: bool) ->
         before = arms.groupby(codes).shift().where(codes >= 0).dropna()
         many = len(before) * apart >= 8 and len(before) > 0.01 * len(arms) ** 2 / len(rows)
         if many and (before != arms[before.index]).mean() < 0.4 * apart:
-            fix = f"count each once with user={name!r} (or, if it is a time, use time=), {fix}"
+            others_too = (
+                "if it is a shop or a school, give a row for each with its mean; if a time, use time="
+            )
+            fix = f"count each person once with user={name!r} ({others_too}), {fix}"
             raise DataError(f"Rows with the same {name!r} share an arm, so they are not independent: {fix}.")
     # With no label at all, repeat visits still show as short runs of one arm with much the same outcome.
     arm, reward = rows["arm"].cat.codes.to_numpy()[:SAMPLE], rows["total"].to_numpy()[:SAMPLE] != 0

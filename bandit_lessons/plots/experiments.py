@@ -98,6 +98,8 @@ def lifts(memo: Memo, ax: Any = None, **settings: Any) -> Any:
     values[names.index(memo.control)] = 0
     ax, order = _rows(values[:, 0], names, ax)
     for row, arm in enumerate(order):
+        if np.isnan(values[arm, 0]):
+            ax.text(0, row, " too little data for a lift: see the memo's table", va="center", fontsize=8.5)
         ax.plot(values[arm, 1:], [row, row], color=arm_color(arm))
         ax.plot(values[arm, 0], row, **arm_style(arm))
     ax.axvline(0, color=INK, linestyle=":", linewidth=1.2)

@@ -226,3 +226,9 @@ def test_time_is_drawn_in_days_or_hours(days, unit, points):
 def test_money_is_not_drawn_as_a_rate():
     with pytest.raises(ValueError, match="for rates"):
         bl.plots.rates(bl.Normal([4.5, 5.1], 0.2), ["A", "B"], ax=Figure().subplots())
+
+
+@pytest.mark.parametrize("control", ["Control", "Placebo", "Usual care"])
+def test_a_named_control_outranks_a_letter(control):
+    experiment = bl.Experiment(["Variant A", "Variant B", control], [900] * 3, [50, 60, 70])
+    assert bl.memo(experiment, 0.01).control == control

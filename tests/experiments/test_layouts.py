@@ -303,7 +303,7 @@ def test_an_arm_named_like_its_column_keeps_its_rows(column, options):
 def test_many_last_rows_with_no_arm_are_not_notes():
     text = "id,arm,spent\n" + "".join(f"{n},{'AB'[n % 2]},{'5' * (n % 5 == 0)}\n" for n in range(99))
     with pytest.raises(bl.DataError, match="missing value"):
-        bl.read_experiment(io.StringIO(text + "7,,\n" * 30), arm="arm", amount="spent", user="id")
+        bl.read_experiment(io.StringIO(text + "777,,\n" * 30), arm="arm", amount="spent", user="id")
 
 
 @pytest.mark.parametrize(
@@ -358,3 +358,48 @@ def test_exports_that_overlap_are_not_counted_twice(visits, user):
         bl.read_experiment([log[log["jour"] <= 3], log[log["jour"] >= 3]], **options)
     two_shops = bl.read_experiment([log[::2], log[1::2]], **options)
     assert two_shops.totals.sum() == pytest.approx(log["panier"].sum())
+
+
+@pytest.mark.parametrize("spelling", ["%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"])
+def test_a_date_and_time_without_marks_is_no_unix_time(days, spelling):
+    stamps = (days["Tag"] + pd.Timedelta("14h")).dt.strftime(spelling)
+    for source in [as_text(days.assign(Tag=stamps)), days.assign(Tag=stamps.astype("int64"))]:
+        assert bl.read_experiment(source, **DAILY).days == pytest.approx(np.arange(9) + 14 / 24)
+
+
+def test_weeks_and_dates_that_cross_new_year(days):
+    weeks = pd.date_range("2025-12-01", periods=9, freq="7D").repeat(2)
+    assert_whole(
+        bl.read_experiment(days.assign(Tag=weeks.strftime("%G-W%V"))[::-1].sort_values("Variante"), **DAILY),
+        days,
+    )
+    with pytest.raises(bl.DataError, match="Cannot read the times"):
+        bl.read_experiment(days.assign(Tag=weeks.strftime("%G-W%V")), **DAILY, time_format="%G-W%V")
+    with pytest.raises(bl.DataError, match="no year"):
+        bl.read_experiment(days.assign(Tag=weeks.strftime("%d %b")), **DAILY, time_format="%d %b")
+
+
+@pytest.mark.parametrize("head", [sheet.HEAD, 2000], ids=["short", "long"])
+def test_ids_as_spreadsheets_spoil_them(visits, head, monkeypatch):
+    monkeypatch.setattr(sheet, "HEAD", head)
+    options = {"arm": "page", "outcome": "achat", "user": "témoin"}
+    two_ways = [as_text(visits[:3000].astype({"témoin": float})), as_text(visits[3000:])]
+    assert bl.read_experiment(two_ways, **options).pulls.sum() == visits["témoin"].nunique()
+    phones = (33_600_000_000 + 997 * visits["témoin"]).map("{:.5E}".format)
+    with pytest.raises(bl.DataError, match="lost digits"):
+        bl.read_experiment(as_text(visits.assign(témoin=phones)), **options)
+
+
+def test_a_purchase_with_no_arm_takes_its_persons(visits):
+    options = {"arm": "page", "amount": "panier", "user": "témoin"}
+    purchases = visits[visits["achat"]].assign(page=None)
+    found = bl.read_experiment(as_text(pd.concat([visits.assign(panier=0), purchases])), **options)
+    assert np.allclose(found.sums, bl.read_experiment(visits, **options).sums) and found.crossed == 0
+
+
+def test_a_total_labelled_on_the_right_and_an_arm_that_only_looks_like_one():
+    header = "Variante,Besuche,Käufe\n"
+    found = bl.read_experiment(io.StringIO(header + ",900,70,Grand total\nA,400,30\nB,500,40"), **TOTALS)
+    assert found.pulls.tolist() == [400, 500]
+    with pytest.raises(bl.DataError, match="'Liste C', which has about the counts"):
+        bl.read_experiment(io.StringIO(header + "Liste A,400,30\nListe B,400,40\nListe C,800,70"), **TOTALS)
