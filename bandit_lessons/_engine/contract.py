@@ -111,20 +111,3 @@ def _checked_set(choice: Any, policy: Any, bandit: Any, tally: Tally) -> Any:
     else:
         return pulls.astype(np.intp)
     raise ValueError(f"{name_of(policy)} chose {brief(choice)} in round {tally.t}, but must choose {rule}.")
-
-
-class CoinCounter(np.random.Generator):
-    """For a learner's batched policy, where `if rng.random() < epsilon` tosses one coin for all the runs."""
-
-    coins = 0
-
-    def random(self, size: Any = None, *others: Any, **named: Any) -> Any:
-        self.coins += size is None and "out" not in named
-        return super().random(size, *others, **named)
-
-    def refuse_shared_coin(self, name: str, rounds: int, runs: int) -> None:
-        if rounds / 2 <= self.coins <= 2 * rounds < rounds * runs / 4:  # a loop over the runs tosses far more
-            raise ValueError(
-                f"{name} is batched, but calls rng.random() about once a round, so all the runs share one "
-                f"coin: draw rng.random(tally.shape) and choose with np.where, or remove @batched."
-            )

@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from ..bandits import Bandit
-from ..policies import Adapter, Policy
+from ..policies import Policy
 from .audit import audit
 from .choosing import is_batched
-from .contract import CoinCounter
 from .copying import copier
-from .cores import block_count, from_course, layers, run_jobs
+from .cores import block_count, layers, run_jobs
 from .delays import player_and_tally
 from .noise import Noise, generator, luck_size, split
 from .recorder import Recorder
@@ -106,15 +105,11 @@ class Runner:
 
     def _all_at_once(self, groups: list[slice]) -> Iterator[int]:
         runs = slice(groups[0].start, groups[-1].stop)
-        rng, rule = generator(self.noise.seed, 1, runs.start), layers(self.policy)[-1]
-        if isinstance(rule, Adapter) or not from_course(rule):
-            rng = CoinCounter(rng.bit_generator)
+        rng = generator(self.noise.seed, 1, runs.start)
         with self._game(runs, rng, self.noise.stretches(groups)) as game:
             for luck in self.noise.stretches(groups):
                 self.recorder.add(game.bandit, game.tally.t, runs, luck, *game.play(luck))
                 yield luck.shape[0] * luck.shape[1]
-        if isinstance(rng, CoinCounter):
-            rng.refuse_shared_coin(rule.label, self.noise.horizon, self.noise.runs)
 
     def _one_at_a_time(self) -> Iterator[int]:
         rng, horizon = generator(self.noise.seed, 1), self.noise.horizon

@@ -199,18 +199,3 @@ def test_a_cached_calculation_is_no_memory():
     arm_for = functools.cache(lambda t: t % 3)
     result = bl.simulate(lambda tally, rng: arm_for(tally.t), bl.casino(), horizon=9, runs=20)
     assert (result.pulls == 3).all()
-
-
-def test_a_batched_policy_may_not_toss_one_coin_for_all_the_runs():
-    @bl.batched
-    def shared(tally, rng):
-        return rng.integers(3, size=tally.shape) if rng.random() < 0.2 else np.zeros(tally.shape, int)
-
-    @bl.batched
-    def looping(tally, rng):
-        return np.array([int(rng.random() < 0.2) for _ in tally.pulls])
-
-    for policy in [shared, bl.WithFloor(shared, 0.01)]:
-        with pytest.raises(ValueError, match="share one coin"):
-            bl.simulate(policy, TOWN, 40, runs=50)
-    assert bl.simulate(looping, TOWN, 40, runs=50).pulls[:, 1].std() > 1
