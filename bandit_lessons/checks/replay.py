@@ -1,5 +1,6 @@
 """Whether an answer takes its random numbers from the generator that it is given."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ class Replay:
     def require_same_results(self) -> None:
         """An answer draws from a copy of the request's generator, so asking again repeats its draws."""
         for request, reply in self._random:
-            again = self._ask(request)
+            again = self._ask(replace(request, forbidden=frozenset()))  # watching is slow, and was done
             if "value" in again and not close(decode(again["value"]), decode(reply["value"])):
                 said = "Your answer gave different results from the same seed."
                 raise Wrong(said, OTHER_GENERATOR, credit=0.5)
