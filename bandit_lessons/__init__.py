@@ -17,6 +17,7 @@ from ._engine.source import source
 from ._engine.tables import Table
 from .bandits import Bandit, BernoulliBandit, GaussianBandit, casino, restaurants
 from .bounds import hoeffding_radius, ucb1_regret_bound
+from .further.adversarial import Exp3
 from .further.divergence import KLUCB, kl, kl_upper_bound, lai_robbins_constant
 from .further.drift import DriftingBandit
 from .further.floors import WithFloor
@@ -44,7 +45,6 @@ from .tally import Tally
 # These load on first use, which keeps SciPy, pandas, matplotlib and the widgets out of the import.
 _SUBPACKAGES = ["checks", "plots", "widgets"]
 _LATER = {
-    "Exp3": "further.adversarial",
     "Batches": "further.batches",
     "City": "further.city",
     "Deliveries": "further.dispatch",

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._engine.tables import Table
-from ._engine.validation import Floats, brief, numbers, one_per_arm, whole
+from ._engine.validation import Floats, brief, numbers, one_per_arm, same_order, whole
 
 MAX_ARMS = 100_000
 
@@ -124,6 +124,7 @@ class GaussianBandit(Bandit):
 
     def __init__(self, means: ArrayLike, sds: ArrayLike, names: Sequence[str] | None = None) -> None:
         super().__init__(means, names)
+        same_order("means and sds", means, sds)
         spread = numbers("sds", sds, least=0)
         one_per_arm("sds", spread, self.arms)
         if spread.ndim > 1 and spread.shape != self.means.shape:

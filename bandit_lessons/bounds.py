@@ -25,6 +25,8 @@ def ucb1_regret_bound(means: ArrayLike, horizon: ArrayLike, scale: float = 1.0) 
     737.3
     """
     values = numbers("means", means)
+    if values.ndim != 1 or values.size == 0:
+        raise ValueError("means must list one number for each arm.")
     gaps = values.max() - values[values < values.max()]
     log_t = np.log(numbers("horizon", horizon, least=1))
     return (

@@ -21,7 +21,15 @@ from numpy.typing import ArrayLike
 
 from ._engine.choosing import argmax, batched, is_batched, untried_first
 from ._engine.contract import methods_of, name_of
-from ._engine.validation import Floats, number, one_per_arm, positive, require_wins_and_losses, whole
+from ._engine.validation import (
+    Floats,
+    number,
+    one_per_arm,
+    positive,
+    require_wins_and_losses,
+    same_order,
+    whole,
+)
 from .tally import Tally
 
 
@@ -182,6 +190,7 @@ class BetaThompson(Policy):
     """
 
     def __init__(self, a: ArrayLike = 1, b: ArrayLike = 1) -> None:
+        same_order("a and b", a, b)
         self.a, self.b = positive("a", a), positive("b", b)
 
     def start(self, tally: Tally) -> None:

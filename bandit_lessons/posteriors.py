@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from ._engine.quadrature import LEVELS, chance_of_largest
-from ._engine.validation import Floats, number, numbers, positive
+from ._engine.validation import Floats, number, numbers, positive, same_order
 
 
 class Posterior(ABC):
@@ -75,6 +75,7 @@ class Beta(Posterior):
     """
 
     def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
+        same_order("a and b", a, b)
         self.a, self.b = _matched(positive("a", a), positive("b", b), "a and b")
         self.mean = self.a / (self.a + self.b)
         self.sd = np.sqrt(self.mean * (1 - self.mean) / (self.a + self.b + 1))
@@ -111,6 +112,7 @@ class Normal(Posterior):
     """
 
     def __init__(self, mean: ArrayLike, sd: ArrayLike) -> None:
+        same_order("mean and sd", mean, sd)
         self.mean, self.sd = _matched(numbers("mean", mean), positive("sd", sd), "mean and sd")
 
     def pdf(self, x: Any) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 import reprlib
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -96,3 +97,11 @@ def one_per_arm(name: str, values: Floats, arms: int) -> None:
         raise ValueError(
             f"{name} has {values.shape[-1]} values for {arms} arms: give one number, or one for each arm."
         )
+
+
+def same_order(names: str, *values: Any) -> None:
+    """Values are matched by position, so refuse pandas Series whose labels would match them otherwise."""
+    series = [each.index for each in values if hasattr(each, "iloc") and each.ndim == 1]
+    for first, second in pairwise([*series, *(each for each in values if isinstance(each, range))]):
+        if len(first) == len(second) and list(first) != list(second) and set(first) == set(second):
+            raise ValueError(f"{names} are labelled in different orders: call .sort_index() on each Series.")

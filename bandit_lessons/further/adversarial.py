@@ -40,7 +40,10 @@ class Exp3(Policy):
 
     def choose(self, tally: Tally, rng: Generator) -> Any:
         self.propensities.append((tally.t, p := self.probabilities()))
-        return draw_arm(p, rng)
+        arm = draw_arm(p, rng)
+        if tally.propensities is not None:
+            tally.log(np.take_along_axis(p, np.expand_dims(arm, -1), axis=-1)[..., 0])
+        return arm
 
     def observe(self, arm: Any, reward: Any) -> None:
         require_unit_range("Exp3", reward)

@@ -9,6 +9,7 @@ from .._engine.choosing import is_batched
 from .._engine.validation import number
 from ..policies import Policy, as_policy
 from ..tally import Tally
+from .adversarial import Exp3
 
 
 class WithFloor(Policy):
@@ -24,6 +25,8 @@ class WithFloor(Policy):
 
     def __init__(self, policy: Any, floor: float) -> None:
         self.policy, self.floor = as_policy(policy), number("floor", floor, 0, 1)
+        if isinstance(policy, Exp3):  # which would divide its rewards by chances that no longer hold
+            raise TypeError("Exp3 has its own floor, γ / K, and logs its propensities: raise gamma instead.")
         self.batched = is_batched(policy)
 
     def start(self, tally: Tally) -> None:
@@ -35,7 +38,11 @@ class WithFloor(Policy):
         self.policy.start(tally)
 
     def propose(self, tally: Tally, rng: Generator) -> Any:
-        return self.policy.choose(tally, rng)
+        log, tally.propensities = tally.propensities, None  # what is only proposed is not logged
+        proposal, tally.propensities = self.policy.choose(tally, rng), log
+        if np.ndim(proposal) > len(tally.shape):
+            raise ValueError("WithFloor needs a policy that picks one arm a round, and not a set of them.")
+        return proposal
 
     def choose(self, tally: Tally, rng: Generator) -> Any:
         proposal = self.propose(tally, rng)

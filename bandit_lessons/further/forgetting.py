@@ -20,7 +20,13 @@ class RecentTally(Tally):
     """A tally that can forget. Its `t` is one more than the number of pulls that it remembers."""
 
     t: Any
-    looks = 0  # at the rewards
+    looks = 0  # at what has been forgotten: the rewards, or an arm that has become untried
+    lowest, highest = np.inf, -np.inf  # of the rewards so far
+
+    @property
+    def all_tried(self) -> bool:
+        self.looks += not super().all_tried
+        return super().all_tried
 
     @property
     def totals(self) -> Floats:
@@ -43,6 +49,7 @@ class RecentTally(Tally):
             self.t += 1
         else:
             super().record(arm, reward)
+            self.lowest, self.highest = min(self.lowest, np.min(reward)), max(self.highest, np.max(reward))
 
     def drop(self, arm: Any, reward: Any) -> None:
         """Take back one recorded round in each run."""
@@ -50,7 +57,9 @@ class RecentTally(Tally):
             self.add(-arm, -reward)
         else:
             pulled = np.equal.outer(arm, np.arange(self.arms))
-            self.add(-1.0 * pulled, -np.expand_dims(reward, -1) * pulled)
+            # Rounding must not leave a mean outside the rewards' range, as 0.2 + 0.4 − 0.2 − 0.4 would.
+            least, most = (end * (self.pulls - pulled) - self.totals for end in (self.lowest, self.highest))
+            self.add(-1.0 * pulled, (-np.expand_dims(reward, -1)).clip(least, most) * pulled)
         self.t -= 1
 
 
@@ -58,6 +67,8 @@ class Forgetful(Policy):
     """Another policy, choosing from `self.recent`. What that policy stores on itself is not forgotten."""
 
     def __init__(self, policy: Any) -> None:
+        if isinstance(policy, Forgetful):
+            raise TypeError(f"{policy.label} forgets already: use either a discount or a window.")
         self.policy, self.batched = as_policy(policy), is_batched(policy)
 
     @abstractmethod
@@ -72,7 +83,8 @@ class Forgetful(Policy):
     def choose(self, tally: Tally, rng: Generator) -> Any:
         self.recent.context, self.recent.pending = tally.context, tally.pending
         looks, choice = self.recent.looks, self.policy.choose(self.recent, rng)
-        self.has_looked |= self.recent.looks > looks
+        was_opening = tally.t == tally.arms + 1  # looks at untried arms so far prove nothing
+        self.has_looked = (self.has_looked and not was_opening) or self.recent.looks > looks
         return choice
 
     def observe(self, arm: Any, reward: Any) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._engine.choosing import argmax, batched
-from .._engine.validation import Floats, positive_number
+from .._engine.validation import Floats, positive_number, require_unit_range
 from ..policies import BetaThompson, Policy
 from ..tally import Tally
 from .divergence import kl_interval
@@ -40,6 +40,9 @@ class SuccessiveElimination(Policy):
         low, high = self.interval(tally)
         self.alive &= high >= np.where(self.alive, low, 0).max(axis=-1, keepdims=True)
         return argmax(np.where(self.alive, -tally.chosen, -np.inf), rng)
+
+    def check_reward(self, reward: Any) -> None:
+        require_unit_range("Successive elimination", reward)
 
 
 @batched

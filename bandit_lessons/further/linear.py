@@ -11,6 +11,7 @@ from ..policies import Policy
 from ..tally import Tally
 
 MAX_CELLS = 50_000_000  # runs × arms × d²
+MAX_CONTEXT = 1e6  # beyond this, rounding swamps the updates of V⁻¹
 
 
 class Ridge:
@@ -69,6 +70,8 @@ class LinearPolicy(Policy):
         if tally.context is None:
             raise ValueError(f"{self.label} needs a context, so play it on a bl.ContextualBandit.")
         if self.context is None:
+            if abs(tally.context).max() > MAX_CONTEXT * np.sqrt(self.ridge):
+                raise ValueError(f"{self.label} needs smaller contexts: centre each feature, and rescale it.")
             self.model = Ridge(tally.arms, tally.context.shape[-1], self.ridge, tally.shape)
         self.context = tally.context
         above_baseline, width = self.model.predict(tally.context)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._engine.intervals import bounded_interval
 from .._engine.tables import with_error
-from .._engine.validation import Floats, numbers, positive
+from .._engine.validation import Floats, numbers, positive, same_order
 from ..results import Estimate, Result, estimate
 from .replay import replayed
 
@@ -100,6 +100,7 @@ class Log:
 
     def _chances(self, target: ArrayLike) -> Floats:
         chances = numbers("target", target, 0, 1)
+        same_order("target and the arms", target, range(chances.size))
         agreement = self._of_pulled("target", chances)
         if not np.allclose(chances.sum(axis=-1), 1):
             raise ValueError("target must give probabilities that add up to 1 over the arms.")
@@ -202,6 +203,7 @@ class Log:
     def _corrected(self, chances: Floats, predictions: Any, least: float, most: float) -> OffPolicyEstimate:
         """The doubly robust estimate for chances of either sign, whose true value is from least to most."""
         predicted = numbers("predictions", predictions)
+        same_order("predictions and the arms", predictions, range(predicted.size))
         errors = self.rewards - self._of_pulled("predictions", predicted)
         if predicted.shape[-1] != chances.shape[-1]:
             raise ValueError("target and predictions must have the same number of arms.")

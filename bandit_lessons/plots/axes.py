@@ -1,5 +1,6 @@
 """Finding, finishing and labelling the axes that a figure is drawn on."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,11 @@ def axes_or_new(ax: Any, height: float = 3.4) -> Any:
 def finished(ax: Any, settings: dict[str, Any], **defaults: Any) -> Any:
     ax.set(**(defaults | settings))
     return ax
+
+
+def as_text(ax: Any, name: str) -> str:
+    """`name`, with its prices safe from matplotlib, which takes "$5 off $50" for a formula."""
+    return re.sub(r"\$(?=\d)", r"\\$", name) if hasattr(ax, "figure") else name
 
 
 def label_lines(ax: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from .._engine.validation import Floats
 from ..posteriors import Posterior
-from .axes import axes_or_new, finished
+from .axes import as_text, axes_or_new, finished
 from .style import arm_line
 
 
@@ -25,7 +25,7 @@ def densities(ax: Any, x: Floats, density: Floats, names: Sequence[str] | None) 
     # A Beta density with a or b below 1 is infinite at an end, so the very ends do not set the height.
     top = 1.15 * float(min(density.max(), 1.3 * density[3:-3].max()))
     for arm, (at, height) in enumerate(zip(x.T, density.T)):
-        style, label = arm_line(arm), None if names is None else names[arm]
+        style, label = arm_line(arm), None if names is None else as_text(ax, str(names[arm]))
         ax.fill_between(at, height, color=style["color"], alpha=0.15, linewidth=0, clip_on=True)
         ax.plot(at, height, label=label, **style | ({"clip_on": True} if height.max() > top else {}))
     if names is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..results import Estimate, Results, by_name
-from .axes import axes_or_new, finished, label_lines
+from .axes import as_text, axes_or_new, finished, label_lines
 from .style import INK, styles
 
 
@@ -31,7 +31,7 @@ def _curves(results: Results, which: str, ylabel: str, ax: Any, legend: bool, se
         rounds = named[name].rounds
         spacing = np.log(rounds) if settings.get("xscale") == "log" else rounds
         marked = spacing.searchsorted(np.linspace(spacing[0], spacing[-1], 6)[1:-1]).tolist()
-        band(rounds, getattr(named[name], which), ax, label=name, markevery=marked, **style)
+        band(rounds, getattr(named[name], which), ax, label=as_text(ax, name), markevery=marked, **style)
     finished(ax, settings, xlabel="round", ylabel=ylabel)
     if legend:
         ax.legend()

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..results import Estimate, Results, by_name, estimate
-from .axes import axes_or_new, finished
+from .axes import as_text, axes_or_new, finished
 from .style import INK, arm_color, policy_style, styles
 
 
 def _rows(ax: Any, names: list[str]) -> None:
-    ax.set_yticks(range(len(names)), names)
+    ax.set_yticks(range(len(names)), [as_text(ax, str(name)) for name in names])
     ax.set(ylim=(len(names) - 0.4, -0.6))
 
 
@@ -42,9 +42,10 @@ def pulls(results: Results, ax: Any = None, **settings: Any) -> Any:
         at = row + 0.84 * ((np.arange(result.bandit.arms) + 0.5) / arms - 0.5)
         for arm, name in enumerate(result.bandit.names):
             ax.barh([at[arm]], [share.mean[arm]], height=0.76 / arms, color=arm_color(arm))
-            if arms <= 8:
+            if arms <= 8 or share.mean[arm] >= 0.05:
                 end = np.fmax(share.mean[arm], share.high[arm])
-                ax.text(end + 0.01, at[arm], f"{name}: {share.mean[arm]:.0%}", va="center", fontsize=8.5)
+                label = f"{as_text(ax, name)}: {share.mean[arm]:.0%}"
+                ax.text(end + 0.01, at[arm], label, va="center", fontsize=8.5)
         ax.errorbar(share.mean, at, xerr=reach, color=INK, linestyle="none", linewidth=1, capsize=2)
     _rows(ax, list(named))
     ax.set_xticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
@@ -62,6 +63,8 @@ def spread(results: Results, ax: Any = None, **settings: Any) -> Any:
         share = np.histogram(values[name], edges)[0] / len(values[name])
         x, y = edges.repeat(2), np.pad(share.repeat(2), 1)
         ax.fill_between(x, y, color=style["color"], alpha=0.15, linewidth=0)
-        ax.plot(x, y, label=name, markevery=[2 * int(share.argmax()) + 1], linewidth=1.4, **style)
+        ax.plot(
+            x, y, label=as_text(ax, name), markevery=[2 * int(share.argmax()) + 1], linewidth=1.4, **style
+        )
     ax.legend()
     return finished(ax, settings, xlabel="one run's average reward", ylabel="share of runs")

@@ -126,7 +126,7 @@ def race(
     """Play, pause and scrub through a race between a list of policies, or a dict of them by name.
 
     Every policy faces the same luck. A dict of bandits gives a drop-down list. The race starts with
-    `runs` runs, by default as many as take about half a second, and a button adds more.
+    `runs` runs, by default about half a second's worth for simple policies, and a button adds more.
 
     >>> race({"UCB": bl.UCB(4), "in turn": bl.EqualExploration()}, bl.restaurants(), 120).scene.caption[:45]
     'Round 120, over 1,000 runs: UCB leads in turn'

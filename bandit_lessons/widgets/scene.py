@@ -53,6 +53,13 @@ class Panel:
         self.marks: list[dict[str, Any]] = []
         self.settings: dict[str, Any] = {}
 
+    def __getattr__(self, name: str) -> Any:
+        setting = name.removeprefix("set_")
+        fix = (
+            f"use ax.set({setting}=...)" if setting in _SETTINGS else "docs/reference.md lists what they have"
+        )
+        raise AttributeError(f"An explorer's axes have no {name}: {fix}.")
+
     def _add(self, kind: str, x: ArrayLike, y: ArrayLike, color: Any = None, **style: Any) -> None:
         if color is None:
             color = ARM_COLORS[sum(mark["kind"] == kind for mark in self.marks) % len(ARM_COLORS)]
@@ -80,6 +87,10 @@ class Panel:
         self.fill(np.concatenate([xs, xs[back]]), np.concatenate([upper, lower[back]]), **style)
 
     def bar(self, x: ArrayLike, height: ArrayLike, width: Any = 0.8, bottom: Any = 0, **style: Any) -> None:
+        if np.asarray(x).dtype.kind in "OU":
+            raise TypeError(
+                "An explorer's bars stand at numbers: name those with ax.set_xticks or set_yticks."
+            )
         left, right, top = np.subtract(x, width / 2), np.add(x, width / 2), np.add(bottom, height)
         heights = _pieces(*_floats(bottom, top, top, bottom, x)[:4])
         self.fill(_pieces(left, left, right, right), heights, **style)

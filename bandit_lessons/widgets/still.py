@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
+from ..plots.axes import as_text
 from ..plots.style import STYLE_FILE
 
 WIDTH = 8.0  # inches
@@ -28,7 +29,9 @@ def still(scene: dict[str, Any]) -> tuple[str, dict[str, int]]:
         for panel, ax, width in zip(scene["axes"], row, widths):
             draw_panel(panel, ax, WIDTH * width / sum(widths))
             if panel["settings"].get("legend"):
-                entries |= {label: handle for handle, label in zip(*ax.get_legend_handles_labels())}
+                entries |= {
+                    as_text(ax, label): handle for handle, label in zip(*ax.get_legend_handles_labels())
+                }
         if entries:
             columns = max(1, 100 // (max(map(len, entries)) + 8))
             figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

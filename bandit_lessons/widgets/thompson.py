@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from .._engine.validation import Floats, whole
+from .._engine.validation import Floats, brief, whole
 from ..bandits import Bandit, casino
 from ..plots.beliefs import densities
 from ..plots.style import INK, arm_color, arm_style
@@ -37,6 +37,8 @@ def thompson_scenes(policy: Any, bandit: Bandit, horizon: int, seed: int = 0) ->
     >>> thompson_scenes(BetaThompson(), casino(), horizon=500)[-1].caption[:9]
     'Pull 500:'
     """
+    if not hasattr(policy, "posterior"):
+        raise TypeError(f"thompson_scenes needs BetaThompson or GaussianThompson, not {brief(policy)}.")
     is_beta = isinstance(policy, BetaThompson)
     horizon = whole("horizon", horizon, least=bandit.arms + 1, most=100_000)
     opening = bandit.arms if getattr(policy, "tries_first", False) else 0  # a flat prior has no curve

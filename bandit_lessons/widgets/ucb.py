@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._engine.validation import whole
+from .._engine.validation import brief, whole
 from ..bandits import Bandit
 from ..plots.style import INK, arm_color, arm_line, arm_style
 from ..policies import UCB
@@ -21,6 +21,9 @@ def ucb_scenes(policy: UCB, bandit: Bandit, horizon: int, seed: int = 0) -> Film
     >>> ucb_scenes(bl.UCB(4), bl.restaurants(), horizon=30)[0].caption[:8]
     'Night 4:'
     """
+
+    if not hasattr(policy, "index"):
+        raise TypeError(f"ucb_scenes needs a policy with an index, such as bl.UCB(4), not {brief(policy)}.")
 
     def look(policy: UCB, tally: Tally, _: Any) -> Any:
         return np.array([tally.pulls, tally.means, policy.index(tally)]) if tally.pulls.all() else None

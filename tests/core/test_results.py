@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from scipy import stats
 
 import bandit_lessons as bl
@@ -65,3 +66,29 @@ def test_a_sweep_of_one_policy_has_lines_that_can_be_told_apart():
     sweep = [bl.simulate(bl.EpsilonGreedy(n / 10), TOWN, 9, runs=2) for n in range(1, 8)]
     lines = bl.plots.regret(sweep, Figure().subplots()).lines
     assert len({line.get_color() for line in lines}) == len({line.get_marker() for line in lines}) == 7
+
+
+def test_prices_in_names_are_not_formulas():
+    name = "$5 off_ ^$50"  # which as a formula cannot be drawn at all
+    result = bl.simulate(bl.UCB(1), bl.BernoulliBandit([0.2, 0.5], [name, "none"]), 9, runs=2, name=name)
+    for plot in [bl.plots.regret, bl.plots.pulls, bl.plots.spread]:
+        ax = plot(result, Figure().subplots())
+        ax.figure.draw_without_rendering()
+        assert any(text.get_text().startswith(r"\$5 off") for text in ax.findobj(Text))
+
+
+@pytest.mark.parametrize(
+    "mistake, message",
+    [
+        (lambda: bl.ucb1_regret_bound([[0.9, 0.8], [0.5, 0.1]], 100), "one number for each arm"),
+        (lambda: bl.simulate(bl.SuccessiveElimination(), TOWN, 9), "between 0 and 1"),
+        (lambda: bl.simulate(bl.LinUCB(1, 0), bl.ContextualBandit([[1, 2e9]], [[0, 1]], 1), 9), "rescale"),
+        (lambda: bl.widgets.ucb_scenes(bl.BetaThompson(), TOWN, 9), "with an index"),
+        (lambda: bl.widgets.thompson_scenes(bl.UCB(1), TOWN, 9), "needs BetaThompson"),
+        (lambda: bl.widgets.Scene().axes[0].set_title("Mine"), r"ax\.set\(title="),
+        (lambda: bl.widgets.Scene().axes[0].bar(["a"], [1]), "set_xticks"),
+    ],
+)
+def test_a_pairing_that_cannot_work_is_named(mistake, message):
+    with pytest.raises((AttributeError, TypeError, ValueError), match=message):
+        mistake()

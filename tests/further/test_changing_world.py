@@ -172,3 +172,19 @@ def test_exp3_weights_a_batch_by_the_chances_that_filled_it(delay):
 
     bl.simulate(Watched(0.5), bl.Batches(bl.casino(), 30, buckets=10), 8 + delay, runs=2000, delay=delay)
     assert totals == pytest.approx(240 * bl.casino().means, rel=0.03)  # its estimates are unbiased
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.sampled_from([0, 0.1, 0.2, 0.7, 1])), min_size=9),
+    st.integers(1, 5),
+)
+def test_rounding_never_takes_a_windows_mean_out_of_range(history, window):
+    recent = after(bl.SlidingWindow(bl.KLUCB(), window), history).recent
+    assert 0 <= np.nanmin(recent.means) <= np.nanmax(recent.means) <= 1
+
+
+def test_a_window_too_short_to_try_every_arm_still_counts_as_forgetting():
+    result = bl.simulate(bl.SlidingWindow(bl.StudentThompson(), 4), bl.casino([0.5] * 9), 30, runs=2)
+    assert result.pulls.sum() == 60
+    with pytest.raises(TypeError, match="forgets already"):
+        bl.Discounted(bl.SlidingWindow(bl.UCB(1), 9), 0.9)

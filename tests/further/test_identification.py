@@ -52,5 +52,5 @@ def test_they_serve_one_run_too(policy):
 def test_bad_input_is_refused():
     with pytest.raises(ValueError, match="delta must be above 0"):
         bl.SuccessiveElimination(0)
-    with pytest.raises(ValueError, match="from 0 to 1"):
+    with pytest.raises(ValueError, match="between 0 and 1"):
         bl.simulate(bl.SuccessiveElimination(), bl.restaurants(), 5, 2)

@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -201,6 +202,7 @@ def test_a_floor_passes_on_the_context_and_the_rewards():
 
 def logs_twice(tally, rng):
     tally.log(1)
+    tally.log(1)
     return 0
 
 
@@ -224,7 +226,7 @@ def logs_twice(tally, rng):
         (lambda: LOG.doubly_robust([0, 1], [0, 0, 0]), "same number of arms"),
         (lambda: bl.Log.of(bl.simulate(bl.UCB(1), CASINO, 5, 2, history=True)), "logged no propensities"),
         (lambda: bl.simulate(bl.WithFloor(bl.UCB(1), 0.4), CASINO, 5), "at most 1/3"),
-        (lambda: bl.simulate(bl.WithFloor(logs_twice, 0.1), CASINO, 5, history=True), "exactly once"),
+        (lambda: bl.simulate(logs_twice, CASINO, 5, history=True), "exactly once"),
     ],
 )
 def test_refusals(attempt, message):
@@ -251,3 +253,28 @@ def test_batches_keep_a_history_but_make_no_log():
     result = bl.simulate(bl.WithFloor(bl.UCB(1), 0.1), bl.Batches(CASINO, 50), 4, runs=2, history=True)
     with pytest.raises(ValueError, match="one pull a round"):
         bl.Log.of(result)
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [bl.Exp3(0.3), bl.WithFloor(bl.WithFloor(bl.BetaThompson(), 0.2), 0.1)],
+    ids=["Exp3", "two floors"],
+)
+def test_logged_propensities_give_unbiased_estimates(policy):
+    log = bl.Log.of(bl.simulate(policy, CASINO, 200, runs=500, history=True))
+    assert log.inverse_propensity([1, 0, 0]).mean.mean() == pytest.approx(CASINO.means[0], abs=0.015)
+
+
+def test_a_floor_may_not_spoil_exp3s_weights():
+    with pytest.raises(TypeError, match="own floor"):
+        bl.WithFloor(bl.Exp3(0.1), 0.1)
+
+
+def test_series_in_different_orders_are_not_matched_by_position():
+    shares, wins = pd.Series([1, 1, 1, 0]).value_counts(normalize=True), pd.Series({"old": 3, "new": 9})
+    for make in [bl.Beta, bl.Normal, bl.GaussianBandit, bl.BetaThompson]:
+        with pytest.raises(ValueError, match="different orders"):
+            make(wins, wins[::-1])
+    with pytest.raises(ValueError, match="sort_index"):
+        LOG.self_normalised(shares)
+    assert LOG.self_normalised(shares.sort_index()).mean == LOG.self_normalised([0.25, 0.75]).mean
