@@ -1,10 +1,8 @@
 """From key press to paint in the real JupyterLab, beside `interact` with a new figure."""
 
-from __future__ import annotations
-
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ from tests.lab import chromium, jupyterlab, run_through
 from .timing import times_faster
 
 ROOT = Path(__file__).parents[1]
+PRESSES = 31  # of a slider that repaints within a frame, since the wait for that frame varies so much
 
 SET_UP = f"""
 import sys; sys.path.append({str(ROOT)!r})
@@ -57,7 +56,7 @@ WATCH = """(widget) => {
     window.painted = new Promise((resolve) => {
         let pressed;
         widget.addEventListener("keydown", (event) => (pressed = event.timeStamp), { capture: true });
-        const picture = () => widget.querySelector(".bandit-chart")?.innerHTML
+        const picture = () => widget.querySelector(".bandit-chart, .chart")?.innerHTML
             ?? widget.querySelector("img")?.src;
         const before = picture();
         const observer = new MutationObserver(async () => {
@@ -67,8 +66,8 @@ WATCH = """(widget) => {
             const done = () => resolve(performance.now() - pressed);
             requestAnimationFrame(() => scheduler.postTask(done, { priority: "user-blocking" }));
         });
-        observer.observe(widget, { childList: true, subtree: true });
-        setTimeout(() => resolve(null), 5000);
+        observer.observe(widget, { childList: true, attributes: true, subtree: true });
+        setTimeout(() => (observer.disconnect(), resolve(null)), 2000);
     });
 }"""
 LAST_CHANGE = """(widget) => {
@@ -78,24 +77,26 @@ LAST_CHANGE = """(widget) => {
     let picture;
     new MutationObserver(() => {
         if (picture !== (picture = chart.innerHTML)) window.changed = performance.now();
-    }).observe(chart, { childList: true });
+    }).observe(chart, { childList: true, attributes: true, subtree: true });
 }"""
 
 
-def _towards_room(handle: Any) -> str:
-    now, low, high = (float(handle.get_attribute(f"aria-value{name}")) for name in ("now", "min", "max"))
-    return "ArrowRight" if now - low < high - now else "ArrowLeft"
+def _towards_room(handle: Any, presses: int) -> Iterator[str]:
+    for _ in range(presses):
+        now, low, high = (float(handle.get_attribute(f"aria-value{name}")) for name in ("now", "min", "max"))
+        yield "ArrowRight" if now - low < high - now else "ArrowLeft"
 
 
-def milliseconds(page: Any, widget: Any, handle: Any, presses: int) -> float:
-    """The median over `presses`. A press that leaves the picture as it was is not counted."""
+def milliseconds(page: Any, widget: Any, handle: Any, keys: Iterable[str]) -> float:
+    """The median over these key presses. One that leaves the picture as it was is not counted."""
     handle.scroll_into_view_if_needed()
     times = []
-    for _ in range(presses):
+    for count, key in enumerate(keys):
         widget.evaluate(WATCH)
-        handle.press(_towards_room(handle))
+        handle.press(key)
         times.append(page.evaluate("window.painted"))
-        page.wait_for_timeout(60)
+        # With a fixed pause, press after press would land at the same point of the screen's 17 ms cycle.
+        page.wait_for_timeout(60 + 7 * count % 17)
     return statistics.median(time for time in times if time is not None)
 
 
@@ -122,18 +123,15 @@ def _sliders(page: Any, server: dict[str, Any], lesson: Path) -> Iterator[tuple[
                 continue
             handle, label = slider.locator(".noUi-handle"), slider.locator(".widget-label").inner_text()
             name = f"{lesson.stem[:2]}, “{label}”"
+            time = milliseconds(
+                page, widget, handle, _towards_room(handle, PRESSES if label == "step" else 5)
+            )
             if label == "step":
-                yield "scrubbing an animation", name, milliseconds(page, widget, handle, 15), 0.0
+                yield "scrubbing an animation", name, time, 0.0
             else:
-                kind = (
-                    "an animation's settings" if widget.locator(".widget-play").count() else "other sliders"
-                )
-                yield (
-                    kind,
-                    name,
-                    milliseconds(page, widget, handle, 5),
-                    lag_after_a_drag(page, widget, handle),
-                )
+                is_animation = widget.locator(".widget-play").count()
+                kind = "an animation's settings" if is_animation else "other sliders"
+                yield kind, name, time, lag_after_a_drag(page, widget, handle)
     page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
 
 
@@ -148,7 +146,7 @@ def baselines() -> list[float]:
         )
         nbformat.write(notebook, Path(name, "course", "baseline.ipynb"))
         return [
-            milliseconds(page, widget, widget.locator(".noUi-handle"), 15)
+            milliseconds(page, widget, widget.locator(".noUi-handle"), ["ArrowRight"] * PRESSES)
             for widget in _open(page, server, "baseline.ipynb")
         ]
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import bandit_lessons as bl
-from book import downloads, lite
+from book import lite, tools
 from book.check_pages import serve
 from book.course import Course
 from tests.book.sites import ROOT, offline_chromium, publish
@@ -77,7 +77,7 @@ def _by_install(browser: Any, folder: Path) -> tuple[float, int]:
 
 
 def _size(folder: Path) -> int:
-    return sum(path.stat().st_size for path in downloads.files_in(folder))
+    return sum(path.stat().st_size for path in tools.files_in(folder))
 
 
 def measure() -> Iterator[bl.Table]:

@@ -3,8 +3,6 @@
 This builds the site, so Quarto must be on PATH. To measure an existing one, name it in BANDIT_SITE.
 """
 
-from __future__ import annotations
-
 import os
 import statistics
 import tempfile
@@ -13,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 import bandit_lessons as bl
-from book import build, downloads
+from book import build, tools
 from book.check_pages import serve
 from book.course import Course
 from tests.book.sites import ROOT, offline_chromium
 
-from .browser import baselines
+from .browser import PRESSES, baselines, milliseconds
 from .timing import times_faster
 
 # Runs before the page does, and moves the first explorer's first control as soon as there is one.
@@ -36,31 +34,13 @@ FIRST_RESPONSE = """window.responded = (async () => {
 })()"""
 BYTES_SO_FAR = """() => ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type))
     .reduce((sum, file) => sum + file.transferSize, 0)"""
-# The same measure as browser.py's: from the key press until the changed picture has been painted.
-WATCH = """(slider) => {
-    const chart = slider.closest("figure").querySelector(".chart");
-    window.painted = new Promise((resolve) => {
-        let pressed;
-        slider.addEventListener("keydown", (event) => (pressed = event.timeStamp), { once: true });
-        const observer = new MutationObserver(() => {
-            observer.disconnect();
-            const done = () => resolve(performance.now() - pressed);
-            requestAnimationFrame(() => scheduler.postTask(done, { priority: "user-blocking" }));
-        });
-        observer.observe(chart, { childList: true });
-    });
-    return slider.value === slider.max ? "ArrowLeft" : "ArrowRight";
-}"""
 
 
 def _milliseconds(page: Any, slider: Any) -> float:
-    slider.evaluate("slider => slider.scrollIntoView({ behavior: 'instant' })")
-    times = []
-    for _ in range(7):
-        slider.press(slider.evaluate(WATCH))
-        times.append(page.evaluate("window.painted"))
-        page.wait_for_timeout(60)
-    return statistics.median(times)
+    """While it goes up to its last stop, down to its first, and so on."""
+    start, last = int(slider.input_value()), int(slider.get_attribute("max"))
+    keys = ("ArrowLeft" if (start + press) // last % 2 else "ArrowRight" for press in range(PRESSES))
+    return milliseconds(page, slider.locator("xpath=ancestor::figure"), slider, keys)
 
 
 def _visit(browser: Any, address: str) -> tuple[float, float, list[tuple[float, str]]]:
@@ -75,11 +55,8 @@ def _visit(browser: Any, address: str) -> tuple[float, float, list[tuple[float, 
         )
         page.wait_for_timeout(500)
         sliders = (each for each in page.locator(".explorer [type=range]").all() if each.is_visible())
-        return (
-            first,
-            size,
-            [(_milliseconds(page, each), each.get_attribute("aria-label")) for each in sliders],
-        )
+        times = [(_milliseconds(page, each), each.get_attribute("aria-label")) for each in sliders]
+        return first, size, times
 
 
 def measure() -> Iterator[bl.Table]:
@@ -89,14 +66,13 @@ def measure() -> Iterator[bl.Table]:
             build.build(Course(ROOT), Path(scratch))
         lessons = [p for p in sorted(site.glob("notebooks/*.html")) if b"picture explorer" in p.read_bytes()]
         with offline_chromium() as browser, serve(site) as address:
-            _visit(
-                browser, f"{address}notebooks/{lessons[0].name}"
-            )  # a browser's first page is slow to start
+            with browser.new_page() as page:  # a browser's first page is slow to start
+                page.goto(f"{address}notebooks/{lessons[0].name}")
             visits = {
                 path.name.partition("_")[0]: _visit(browser, f"{address}notebooks/{path.name}")
                 for path in lessons
             }
-        total = sum(path.stat().st_size for path in downloads.files_in(site)) / 1e6
+        total = sum(path.stat().st_size for path in tools.files_in(site)) / 1e6
     interact = baselines()[0]
 
     measures = {

@@ -1,12 +1,12 @@
 """The outside programs and browser libraries that a build uses."""
 
-from __future__ import annotations
-
+import hashlib
 import re
 import shutil
 import subprocess
 import tarfile
 import tempfile
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -60,6 +60,18 @@ def pandoc(markdown: str, to: str, *options: str) -> str:
 def write(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """Every file below it, but for hidden ones and Python's caches."""
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
+        if path.is_file() and not hidden:
+            yield path
 
 
 def add_library(name: str, folder: Path) -> None:

@@ -25,15 +25,39 @@ function star(radii, arms, turn) {
   }).flat();
 }
 
-const escaped = (text) => String(text).replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 const paint = (color) => (color === INK ? "currentColor" : color);
+const withCommas = (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ","); // Intl takes 20 ms to start
+const numberIn = (text) => parseFloat(text.replace(/,(?=\d{3})/g, "").replace(",", ".").replace("−", "-"));
 const px = (value) => Math.round(Math.max(-1e5, Math.min(1e5, value)) * 10) / 10;
 
-function floats(encoded) {
-  if (typeof encoded !== "string") return encoded; // the website has unpacked its recordings already
-  const text = atob(encoded), bytes = new Uint8Array(text.length);
+function bytesOf(base64) {
+  const text = atob(base64), bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Float32Array(bytes.buffer);
+  return bytes;
+}
+
+// The website has unpacked its recordings already.
+const floats = (encoded) => (typeof encoded === "string" ? new Float32Array(bytesOf(encoded).buffer) : encoded);
+
+// An element that is yet to be made. Its content is text, or a list of more of these.
+const svg = (tag, attributes, content = []) => ({ space: "http://www.w3.org/2000/svg", tag, attributes, content });
+const html = (tag, attributes, content) => ({ space: "http://www.w3.org/1999/xhtml", tag, attributes, content });
+
+// Make these the children of `parent`, touching only what differs. Most of a chart is the same from one scene
+// to the next, and the browser need not style it or lay it out again.
+function update(parent, children) {
+  children.forEach(({ space, tag, attributes, content }, i) => {
+    const kind = `${tag} ${Object.keys(attributes)} ${typeof content}`, old = parent.children[i];
+    const node = old?.drawn?.kind === kind ? old : document.createElementNS(space, tag);
+    for (const name in attributes) {
+      if (attributes[name] !== node.drawn?.attributes[name]) node.setAttribute(name, attributes[name]);
+    }
+    if (typeof content !== "string") update(node, content);
+    else if (content !== node.drawn?.content) node.textContent = content;
+    node.drawn = { kind, attributes, content };
+    if (node !== old) old ? old.replaceWith(node) : parent.append(node);
+  });
+  while (parent.children.length > children.length) parent.lastChild.remove();
 }
 
 // One axis: its limits in drawing units (logarithms, on a log scale) and the function into those units.
@@ -45,11 +69,16 @@ function axisOf(settings, name) {
 }
 
 let ruler, typeface;
+const widths = new Map();
 
 function widthOf(words, size, weight = "normal") {
-  ruler ??= document.createElement("canvas").getContext("2d");
-  ruler.font = `${weight} ${size}px ${typeface}`;
-  return ruler.measureText(words).width;
+  const font = `${weight} ${size}px ${typeface}`, key = `${font} ${words}`;
+  if (!widths.has(key)) {
+    ruler ??= new OffscreenCanvas(1, 1).getContext("2d");
+    ruler.font = font;
+    widths.set(key, ruler.measureText(words).width);
+  }
+  return widths.get(key);
 }
 
 // Words that stay between `from` and `to`. They move, then shrink a little, and then lose their middle.
@@ -61,14 +90,16 @@ function label(words, x, [from, to], { align = "center", size = 12, weight = "no
   }
   const width = widthOf(words, size, weight);
   const start = Math.max(from, Math.min(x - width * ALIGNMENTS[align], to - width));
-  return `<text x="${px(start)}" font-size="${size}" font-weight="${escaped(weight)}" ${attributes}>${escaped(words)}</text>`;
+  return svg("text", { x: px(start), "font-size": size, "font-weight": weight, ...attributes }, words);
 }
 
 function ticksOf(axis, room) {
   const low = Math.min(axis.from, axis.to), high = Math.max(axis.from, axis.to);
-  const named = (value) => [value, value && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e9)
-    ? Number(value.toPrecision(8)).toExponential().replace("+", "")
-    : value.toLocaleString("en", { maximumSignificantDigits: 8 }).replace("-", "−")];
+  const named = (value) => {
+    const round = Number(value.toPrecision(8)), isPlain = !value || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e9);
+    const digits = isPlain ? String(round).replace(/\d+/, withCommas) : round.toExponential().replace("+", "");
+    return [value, digits.replace(/^-/, "−")];
+  };
   const multiples = (from, to, step) => {
     const first = Math.ceil(from / step - 1e-6), last = Math.floor(to / step + 1e-6);
     return Array.from({ length: Math.max(0, last - first + 1) }, (_, i) => (first + i) * step || 0);
@@ -93,23 +124,28 @@ function markersOf(mark, xs, ys, indices) {
     d += shape ? `M${shape.map((v, j) => px((j % 2 ? y : x) + v * r))}Z`
       : `M${px(x - r)},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
   }
-  return `<path d="${d}" fill="${paint(mark.color)}" opacity="${mark.alpha ?? 1}"/>`;
+  return svg("path", { d, fill: paint(mark.color), "fill-opacity": mark.alpha ?? 1 });
 }
 
-function markOf(mark, xs, ys, marked = mark.markevery ?? xs.keys()) {
-  const color = paint(mark.color);
+function lineOf(mark, xs, ys) {
   let d = "", pen = "M";
   xs.forEach((x, i) => {
     const present = Number.isFinite(x + ys[i]);
     if (present) d += `${pen}${x},${ys[i]}`;
     pen = present ? "L" : "M";
   });
-  const width = mark.linestyle === "none" ? 0 : (mark.linewidth ?? 0) * PX;
-  const dashes = (DASHES[mark.linestyle] ?? []).map((length) => length * width);
-  const path = `<path d="${d}" fill="${mark.kind === "fill" ? color : "none"}" stroke="${color}"
-    stroke-width="${width}" stroke-dasharray="${dashes}" stroke-linejoin="round" opacity="${mark.alpha ?? 1}"/>`;
-  return path + (mark.marker ? markersOf(mark, xs, ys, marked) : "");
+  const color = paint(mark.color), alpha = mark.alpha ?? 1, width = (mark.linewidth ?? 0) * PX;
+  return svg("path", {
+    d, fill: mark.kind === "fill" ? color : "none", "fill-opacity": alpha,
+    stroke: color, "stroke-opacity": alpha, "stroke-width": width, "stroke-linejoin": "round",
+    "stroke-dasharray": (DASHES[mark.linestyle] ?? []).map((length) => length * width).join(),
+  });
 }
+
+const pathsOf = (mark, xs, ys, marked = mark.markevery ?? xs.keys()) => [
+  mark.linestyle !== "none" && lineOf(mark, xs, ys),
+  mark.marker && markersOf(mark, xs, ys, marked),
+].filter(Boolean);
 
 function legendOf(scene) {
   const entries = new Map();
@@ -117,12 +153,14 @@ function legendOf(scene) {
     for (const mark of settings.legend ? marks : []) {
       if (!mark.label) continue;
       const [xs, ys] = mark.kind === "fill" ? [[4, 24, 24, 4], [2, 2, 12, 12]] : [[0, 14, 28], [7, 7, 7]];
-      const sample = markOf({ ...mark, markersize: Math.min(mark.markersize, 8) }, xs, ys, [1]);
-      entries.set(mark.label, `<span style="margin-right:1.1em;display:inline-block"><svg width="28" height="14"
-        style="vertical-align:-2px">${sample}</svg> ${escaped(mark.label)}</span>`);
+      const sample = pathsOf({ ...mark, markersize: Math.min(mark.markersize, 8) }, xs, ys, [1]);
+      entries.set(mark.label, html("span", { style: "margin-right:1.1em;display:inline-block" }, [
+        svg("svg", { width: 28, height: 14, style: "vertical-align:-2px" }, sample),
+        html("span", {}, ` ${mark.label}`),
+      ]));
     }
   }
-  return [...entries.values()].join("");
+  return [...entries.values()];
 }
 
 function panelOf({ marks: encoded, settings }, width, height) {
@@ -150,51 +188,63 @@ function panelOf({ marks: encoded, settings }, width, height) {
   const roomFor = (i) => (areNumbers ? whole : [i ? X(xticks[i][0]) - gapAt(i) / 2 + 1 : whole[0],
     i + 1 < xticks.length ? X(xticks[i][0]) + gapAt(i + 1) / 2 - 1 : whole[1]]);
   const Y = (value) => px(h - ((y.unit(value) - y.from) / (y.to - y.from)) * h);
-  const drawn = (mark) => markOf(mark, mark.across === "x" ? [0, w] : Array.from(mark.x, X),
+  const drawn = (mark) => pathsOf(mark, mark.across === "x" ? [0, w] : Array.from(mark.x, X),
     mark.across === "y" ? [0, h] : Array.from(mark.y, Y));
   // Words need more contrast than lines do, so their colour leans towards the theme's own text.
   const written = (mark) => label(mark.s, X(mark.x[0]), [2, whole[1]],
     { align: mark.ha, size: mark.fontsize * PX, weight: mark.fontweight },
-    `y="${Y(mark.y[0])}" dy="${BASELINES[mark.va] ?? 0}" style="fill:color-mix(in srgb,${paint(mark.color)} 75%,currentColor)"`);
+    { y: Y(mark.y[0]), dy: BASELINES[mark.va] ?? 0, style: `fill:color-mix(in srgb,${paint(mark.color)} 75%,currentColor)` });
   // Lines and fills stop at the frame, but a marker on its edge is drawn whole.
-  const clip = `<svg x="-2" y="-2" width="${w + 4}" height="${h + 4}" viewBox="-2 -2 ${w + 4} ${h + 4}" style="overflow:hidden">`;
-  const clipped = (mark) => (mark.linestyle === "none" ? `</svg>${drawn(mark)}${clip}` : drawn(mark));
+  const frame = { x: -2, y: -2, width: w + 4, height: h + 4, viewBox: `-2 -2 ${w + 4} ${h + 4}` }, layers = [];
+  for (const mark of marks.filter(({ kind }) => kind !== "text")) {
+    const style = `overflow:${mark.linestyle === "none" ? "visible" : "hidden"}`;
+    if (layers.at(-1)?.attributes.style !== style) layers.push(svg("svg", { ...frame, style }));
+    layers.at(-1).content.push(...drawn(mark));
+  }
   const grid = xticks.map(([at]) => `M${X(at)},0V${h}`).concat(yticks.map(([at]) => `M0,${Y(at)}H${w}`));
-  return `<div style="width:${width}px;display:flex;flex-direction:column;justify-content:flex-end">
-    <div style="font-weight:600;padding-left:8px">${escaped(settings.title ?? "")}</div>
-    <svg width="${width}" height="${height}" fill="currentColor" font-size="12" style="overflow:visible">
-    <g transform="translate(${left},${top})">
-    <path d="${grid.join("")}" stroke="currentColor" opacity="0.1"/>
-    ${clip}${marks.filter((mark) => mark.kind !== "text").map(clipped).join("")}</svg>
-    <path d="M0,0V${h}H${w}" fill="none" stroke="currentColor" opacity="0.55"/>
-    ${marks.filter((mark) => mark.kind === "text").map(written).join("")}
-    ${xticks.map(([at, name], i) => label(name, X(at), roomFor(i), {}, `y="${h + 16}"`)).join("")}
-    ${yticks.map(([at, name]) => label(name, -6, [margin - left, -6], { align: "right" }, `y="${Y(at) + 4}"`)).join("")}
-    ${label(settings.xlabel ?? "", w / 2, whole, { size: 13 }, `y="${h + 34}"`)}
-    ${label(settings.ylabel ?? "", -h / 2, [top - height, top], { size: 13 }, `y="${14 - left}" transform="rotate(-90)"`)}
-    </g></svg></div>`;
+  const rule = (d, opacity) => svg("path", { d, fill: "none", stroke: "currentColor", "stroke-opacity": opacity });
+  const parts = [
+    [rule(grid.join(""), 0.1), ...layers],
+    [rule(`M0,0V${h}H${w}`, 0.55), ...marks.filter(({ kind }) => kind === "text").map(written)],
+    xticks.map(([at, name], i) => label(name, X(at), roomFor(i), {}, { y: h + 16 })),
+    yticks.map(([at, name]) => label(name, -6, [margin - left, -6], { align: "right" }, { y: Y(at) + 4 })),
+    [label(settings.xlabel ?? "", w / 2, whole, { size: 13 }, { y: h + 34 }),
+      label(settings.ylabel ?? "", -h / 2, [top - height, top], { size: 13 }, { y: 14 - left, transform: "rotate(-90)" })],
+  ];
+  return html("div", { style: `width:${width}px;display:flex;flex-direction:column;justify-content:flex-end` }, [
+    html("div", { style: "font-weight:600;padding-left:8px" }, String(settings.title ?? "")),
+    svg("svg", { width, height, fill: "currentColor", "font-size": 12, style: "overflow:visible" },
+      parts.map((part) => svg("g", { transform: `translate(${left},${top})` }, part))),
+  ]);
+}
+
+// Asking makes the browser lay out the whole page there and then, so the answer is kept until `el` is resized.
+function measure(el) {
+  el.measured = { width: el.clientWidth, font: getComputedStyle(el).fontFamily };
 }
 
 // Fill `el` with one scene. Panels stand side by side, or one above another on a narrow screen.
 export function draw(el, scene) {
-  const width = Math.min(el.clientWidth || 760, 1000) - 2;
+  if (!el.measured?.width) measure(el);
+  typeface = el.measured.font || "sans-serif";
+  const width = Math.min(el.measured.width || 760, 1000) - 2;
   const total = scene.widths.reduce((sum, share) => sum + share);
   const shares = scene.widths.map((share) => Math.floor((width * share) / total));
   const isNarrow = width < 480 || Math.min(...shares) < 170;
-  typeface = getComputedStyle(el).fontFamily || "sans-serif";
-  el.innerHTML = `<div style="font-size:13px;line-height:1.4;overflow-wrap:anywhere;max-width:1000px">
-    <div class="bandit-caption" style="font-size:14px;min-height:${scene.caption ? 2.8 : 0}em">${escaped(scene.caption)}</div>
-    <div style="display:flex;flex-wrap:wrap">
-    ${scene.axes.map((panel, i) => panelOf(panel, isNarrow ? width : shares[i], scene.height)).join("")}</div>
-    <div style="padding:2px 8px">${legendOf(scene)}</div></div>`;
+  update(el, [html("div", { style: "font-size:13px;line-height:1.4;overflow-wrap:anywhere;max-width:1000px" }, [
+    html("div", { class: "bandit-caption", style: `font-size:14px;min-height:${scene.caption ? 2.8 : 0}em` }, String(scene.caption)),
+    html("div", { style: "display:flex;flex-wrap:wrap" },
+      scene.axes.map((panel, i) => panelOf(panel, isNarrow ? width : shares[i], scene.height))),
+    html("div", { style: "padding:2px 8px" }, legendOf(scene)),
+  ])]);
 }
 
 // Call `redraw` whenever the element's width changes, and return a function that stops doing so.
 export function onResize(el, redraw) {
-  let width = el.clientWidth;
   const observer = new ResizeObserver(() => {
-    if (el.clientWidth && el.clientWidth !== width) requestAnimationFrame(redraw);
-    width = el.clientWidth;
+    if (!el.clientWidth || el.clientWidth === el.measured?.width) return;
+    measure(el);
+    requestAnimationFrame(redraw);
   });
   observer.observe(el);
   return () => observer.disconnect();
@@ -215,7 +265,7 @@ function applyTyping(explorer, model) {
     };
     readout.onblur = () => {
       if (readout.untyped == null) return;
-      const typed = parseFloat(readout.textContent.replace(/,(?=\d{3})/g, "").replace(",", ".").replace("−", "-"));
+      const typed = numberIn(readout.textContent);
       const stops = withStops.indexOf(slider);
       readout.textContent = stops < 0 ? typed : readout.untyped;
       readout.untyped = null;

@@ -1,8 +1,10 @@
 // The controls of a recorded explorer. They offer the settings that book/grids.py chose, and no others.
 
-function element(html) {
+const escaped = (text) => String(text).replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
+
+function element(markup) {
   const template = document.createElement("template");
-  template.innerHTML = html;
+  template.innerHTML = markup;
   return template.content.firstChild;
 }
 
@@ -12,8 +14,6 @@ function button(words, act) {
   made.onclick = () => made.ariaDisabled === "true" || act();
   return made;
 }
-
-const numberIn = (text) => parseFloat(text.replace(/,(?=\d{3})/g, "").replace(",", ".").replace("−", "-"));
 
 // Each kind makes its element, and a function that shows a stop on it. `at()` is the latest stop asked for.
 const KINDS = {
@@ -102,7 +102,7 @@ function gridControls(panel, recording, present) {
     asked = shown = state;
     const hidden = hiddenAt(state);
     made.forEach(([box, show], i) => {
-      box.hidden = hidden[i];
+      box.inert = hidden[i]; // it keeps its place, so that the others stay under the reader's hand
       show(states[state][i]);
     });
   }
@@ -114,8 +114,8 @@ function gridControls(panel, recording, present) {
       return i !== moved && !hidden[i] && name && states[state][i] !== states[shown][i] ? `“${label}” is now ${name}` : [];
     });
     if (others.length) note += ` That combination is not recorded, so ${others.join(" and ")}.`;
-    present(recording.scenesAt(state), (arrived) => display(arrived ? state : shown), note.trim());
-    prepare(moved, 2);
+    present(recording.scenesAt(state), (arrived) => display(arrived ? state : shown), note.trim())
+      .then(() => requestAnimationFrame(() => setTimeout(prepare, 0, moved, 2))); // once this move is painted
   }
 
   // Fetch what this control is likely to ask for next.
@@ -128,9 +128,14 @@ function gridControls(panel, recording, present) {
 
   const made = controls.map((control, i) => KINDS[control.kind](control, (...to) => move(i, ...to), () => states[asked][i]));
   made.forEach(([box], i) => {
+    box.hidden = controls[i].hidden;
     box.onpointerenter = () => prepare(i, 1);
     box.addEventListener("focusin", () => prepare(i, 1));
     panel.append(box);
   });
+  // A finger gives no warning, so each control's first move is fetched when the reader has scrolled to it.
+  new IntersectionObserver((seen) => {
+    if (seen.at(-1).isIntersecting) made.forEach(([box], i) => box.inert || prepare(i, 1));
+  }).observe(panel);
   return present(recording.scenesAt(0), () => display(0));
 }

@@ -15,8 +15,6 @@ for (const formula of document.querySelectorAll(".math")) {
 // A slide's pictures must be there the moment that it is shown, or printed.
 for (const picture of document.images) picture.loading = "eager";
 
-const tooWide = (element) => element.scrollWidth > element.clientWidth + 1;
-
 // Use the largest text that fits beside pictures of a matching size, and say whether any did.
 function shrink(body) {
   const wide = [...body.querySelectorAll(".katex-display, table, pre")];

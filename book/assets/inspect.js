@@ -1,4 +1,4 @@
-// Runs in a finished page or deck. Returns its faults and links, each as [where, what], and its anchors.
+// Runs in a finished page or deck, with fit.js. Returns its faults and links, each as [where, what], and its anchors.
 async ({ tex, debris, fewest, most }) => {
   await window.deckReady;
   await document.fonts.ready;
@@ -45,20 +45,22 @@ async ({ tex, debris, fewest, most }) => {
     }
   }
 
+  const stopOf = (control) => control.selectedIndex ?? control.valueAsNumber;
+  function set(control, stop) {
+    const isList = control.matches("select");
+    control[isList ? "selectedIndex" : "valueAsNumber"] = stop;
+    control.dispatchEvent(new Event(isList ? "change" : "input"));
+  }
+
   // Each control must change the picture by itself. Those that it reveals are tried while they are on show.
   async function tryControls(figure, tried = new Set()) {
     const picture = () => figure.querySelector(".chart").innerHTML;
-    const set = (control, property, value) => () => {
-      control[property] = value;
-      control.dispatchEvent(new Event(control.matches("select") ? "change" : "input"));
-    };
-    const controls = all(".panel > :not([hidden]) :is(button, select, [type=range]), .transport input", figure)
+    const controls = all(".panel > :not([inert]) :is(button, select, [type=range]), .transport input", figure)
       .filter((control) => !tried.has(control) && tried.add(control));
     for (const control of controls) {
-      const property = control.matches("select") ? "selectedIndex" : "valueAsNumber", opening = control[property];
       const last = control.matches("select") ? control.length - 1 : Number(control.max);
-      const stops = [last, 0, last >> 1, opening];
-      const moves = control.matches("button") ? [() => control.click()] : stops.map((stop) => set(control, property, stop));
+      const stops = [last, 0, last >> 1, stopOf(control)];
+      const moves = control.matches("button") ? [() => control.click()] : stops.map((stop) => () => set(control, stop));
       const pictures = new Set([picture()]);
       const name = control.ariaLabel ?? (control.labels[0]?.firstChild ?? control).textContent;
       for (const move of moves) {
@@ -75,12 +77,10 @@ async ({ tex, debris, fewest, most }) => {
   async function trySuggestions(figure) {
     const { controls, states, suggestions = [] } = figure.recording;
     const boxes = all(".panel > *", figure).map((box) => box.querySelector("select, [type=range]"));
-    const property = (box) => (box.matches("select") ? "selectedIndex" : "valueAsNumber");
     for (const wanted of [...suggestions, 0].filter(() => controls).map((state) => states[state])) {
-      const missed = () => boxes.filter((box, i) => box && box[property(box)] !== wanted[i]);
+      const missed = () => boxes.filter((box, i) => box && stopOf(box) !== wanted[i]);
       for (const box of missed()) {
-        box[property(box)] = wanted[boxes.indexOf(box)];
-        box.dispatchEvent(new Event(box.matches("select") ? "change" : "input"));
+        set(box, wanted[boxes.indexOf(box)]);
         await figure.ready;
       }
       if (missed().length) report(figure, `dead control: “${controls[boxes.indexOf(missed()[0])].label}” misses a suggestion`);
@@ -99,7 +99,7 @@ async ({ tex, debris, fewest, most }) => {
     const body = slide.querySelector(".body");
     const excess = body.scrollHeight - body.clientHeight;
     if (excess > 1) report(slide, `overflowing slide: ${excess} pixels too tall at the smallest legible size`);
-    const wide = all("h2, .body, .body :is(.katex-display, table, pre)", slide).findLast((e) => e.scrollWidth > e.clientWidth + 1);
+    const wide = all("h2, .body, .body :is(.katex-display, table, pre)", slide).findLast(tooWide);
     if (wide) report(slide, `overflowing slide: too wide: ${(wide.querySelector("annotation") ?? wide).textContent}`);
   }
   const count = slides.filter((slide) => !slide.matches(".step")).length - 1;
@@ -108,7 +108,7 @@ async ({ tex, debris, fewest, most }) => {
   }
 
   for (const code of slides.length ? [] : all("pre.sourceCode, div.sourceCode", content)) {
-    if (code.scrollWidth > code.clientWidth + 1) report(code, `code does not wrap: ${code.textContent}`);
+    if (tooWide(code)) report(code, `code does not wrap: ${code.textContent}`);
   }
 
   const screen = document.documentElement;

@@ -2,9 +2,9 @@
 
 // Play, pause and scrub. `show(frame)` draws a frame, and `length()` is how many the present settings have.
 function transportOf(figure, { still, interval }, length, show) {
-  const bar = element(`<div class="transport"><input type="range" aria-label="Step of the animation" min="0">
+  const bar = element(`<div class="transport"><span aria-hidden="true">step</span><input type="range" aria-label="Step of the animation" min="0">
     <span class="readout" aria-hidden="true"></span></div>`);
-  const [slider, count] = bar.children, toggle = () => (timer ? pause() : play());
+  const [, slider, count] = bar.children, toggle = () => (timer ? pause() : play());
   const playButton = button("Play", toggle);
   bar.prepend(playButton);
   let timer = null;
@@ -51,7 +51,6 @@ async function startExplorer(figure, recording) {
   const inDeck = figure.closest(".reveal"), { alt } = figure.querySelector("img");
   let scenes, latest, surround = 0, tallest = 0;
 
-  // Captions and legends differ in length. Keeping room for the tallest so far stops the page from jumping about.
   function show(frame) {
     const scene = scenes.at(frame);
     if (inDeck) {
@@ -65,7 +64,6 @@ async function startExplorer(figure, recording) {
       }
     } else {
       draw(chart, scene);
-      chart.style.minHeight = `${(tallest = Math.max(tallest, chart.firstChild.offsetHeight))}px`;
     }
     return scene;
   }
@@ -101,9 +99,15 @@ async function startExplorer(figure, recording) {
     if (event.target.matches("select") || [" ", "Enter"].includes(event.key)) event.stopPropagation();
   };
   await (recording.deals ? gameControls : gridControls)(panel, recording, present);
+  // Captions and legends differ in length. Keeping room for the tallest so far stops the page from jumping about.
+  const keepRoom = () => {
+    if (!inDeck) chart.style.minHeight = `${(tallest = Math.max(tallest, chart.firstChild.offsetHeight))}px`;
+  };
+  new ResizeObserver(keepRoom).observe(chart.firstChild);
   figure.redraw = () => {
     surround = tallest = 0;
     refresh();
+    keepRoom();
   };
   onResize(chart, figure.redraw);
 }

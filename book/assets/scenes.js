@@ -1,8 +1,7 @@
 // Loads and unpacks the files that book/scenes.py writes.
 
 async function linesOf(encoded) {
-  const bytes = Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0));
-  const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  const text = await new Response(new Blob([bytesOf(encoded)]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
   return text.split("\n");
 }
 
