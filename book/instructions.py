@@ -1,7 +1,5 @@
 """A notebook tells its reader to run and edit cells. A page has none, so it says where that can be done."""
 
-from __future__ import annotations
-
 import re
 
 _CELLS = r"(?:the |this |that |its |both |each |all )(?:\w+ ){0,2}cells?\b"
@@ -9,6 +7,7 @@ _CELLS = r"(?:the |this |that |its |both |each |all )(?:\w+ ){0,2}cells?\b"
 _RUN_AND = re.compile(rf"\bRun {_CELLS}(?: below)?,? (?:and|then|and then) (\w)")
 _BEFORE_RUNNING = re.compile(rf"\b([Bb]efore) (?:you run|running) {_CELLS}(?: below)?")
 _RUN_ME = re.compile(r"\A(#.*?) *\bRun it\b.*")
+_ASIDE = re.compile(r"\(In a notebook[^)]*\)| In a notebook[^.]*\.")  # a page's reader can pass over it
 _NEEDS_PYTHON = re.compile(
     rf"\b(?:(?:re-?)?run|edit|change|select|add|click on) (?:{_CELLS}|cells\b)|\b(?:edit|change|replace) `"
     r"|Shift\+Enter|\*Kernel\* menu|\brun (?:it|them) again\b|\bre-?run (?:it|them)\b",
@@ -20,7 +19,8 @@ def for_reading(markdown: str, note: str) -> str:
     """Without instructions that a page makes needless, and with `note` after the first that needs Python."""
     markdown = _RUN_AND.sub(lambda found: found[1].upper(), markdown)
     markdown = _BEFORE_RUNNING.sub(r"\1 you read on", markdown)
-    if not note or not (asked := _NEEDS_PYTHON.search(markdown)):
+    asked = _NEEDS_PYTHON.search(_ASIDE.sub(lambda aside: " " * len(aside[0]), markdown))
+    if not (note and asked):
         return markdown
     # The note must not land inside a list, a fold, a formula or a block of code.
     for end in re.finditer(r"\n\n(?![-*>| ]|\d+\. )", markdown):

@@ -1,7 +1,5 @@
 """The website: a page for each notebook and doc, rendered by Quarto."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re
@@ -14,8 +12,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from bandit_tools import mentions
+
 from . import PDF_NAME, downloads, instructions, lite, prose, search, styles, tools, web
-from .cells import Code, Figure, Prose
+from .cells import Block, Code, Figure, Prose
 from .course import Course, Page
 
 # Quarto makes an address that starts with / relative to each page.
@@ -29,7 +29,6 @@ INVITATION = (
     "You are in town for twenty nights, and there are three restaurants. One is better than the others, but "
     "every kitchen has good and bad nights. **Press a button for each dinner**, and eat as well as you can."
 )
-FOR_READING = "This page is for reading. To follow its instructions and have your answers checked"
 KINDS = {"notebooks": "Lesson", "exercises": "Exercises", "solutions": "Solutions"}
 
 
@@ -102,7 +101,6 @@ def _settings(course: Course) -> dict[str, Any]:
                 "toc": True,
                 "toc-depth": 2,
                 "tbl-colwidths": False,
-                "grid": {"sidebar-width": "280px", "body-width": "820px", "margin-width": "240px"},
             }
         },
     }
@@ -160,12 +158,32 @@ def _how_to_run(course: Course, page: Page, products: Collection[str], top: str)
     return f'<a href="{top}{escape(page.source)}" download>download the notebook</a> and {how} in JupyterLab'
 
 
+def _aside(html: str) -> str:
+    return web.raw(f'<p class="elsewhere">{html}.</p>')
+
+
+def _blocks(course: Course, page: Page, how: str) -> Iterator[Block]:
+    """Without what a reader of the site cannot use: blanks, checks, and solutions that it lacks."""
+
+    def is_left_out(target: str) -> bool:
+        return bool(page.notebook) and "solutions/" in target and not course.under("solutions")
+
+    for is_form, cells in groupby(page.cells, lambda cell: cell.form and page.folder == "exercises"):
+        if is_form:
+            yield Prose(_aside(f"To have your answers checked, {how}"))
+            continue
+        for block in (block for cell in cells for block in cell.blocks):
+            if isinstance(block, Prose):
+                block = replace(block, text=mentions.without_links(block.text, is_left_out, range(100)))
+            yield block
+
+
 def _page(course: Course, page: Page, project: Path, products: Collection[str]) -> Iterator[str]:
     top = "../" if page.folder else ""
     media = project / "media", f"{top}media"
     how = _how_to_run(course, page, products, top)
     caption = f"These scenes were recorded from the lesson’s code. For settings that they lack, {how}."
-    note = web.raw(f'<p class="elsewhere">This page cannot run or change a cell. To do that, {how}.</p>')
+    note = _aside(f"This page cannot run or change a cell. To do that, {how}")
     seen: Counter[str] = Counter()
 
     def route(words: str, to: Page | None, path: str, anchor: str) -> str:
@@ -177,13 +195,13 @@ def _page(course: Course, page: Page, project: Path, products: Collection[str]) 
     if page.notebook:
         yield web.raw(f'<p class="buttons">{" ".join(_companions(course, page, products, top))}</p>')
     if page.folder == "exercises":
-        yield web.raw(f'<p class="elsewhere">{FOR_READING}, {how}.</p>')
+        yield _aside(f"This page is for reading. To follow its instructions, {how}")
         note = ""
     if wide := sum(not (figure.narrow or figure.explorer) for figure in page.figures):
         print(f"On a phone, {wide} of the figures in {page.source} will scroll sideways", flush=True)
     if page.source == "README.md":
         yield downloads.instructions(course)
-    for folded, blocks in groupby(page.blocks, lambda block: isinstance(block, Code) and block.routine):
+    for folded, blocks in groupby(_blocks(course, page, how), lambda b: isinstance(b, Code) and b.routine):
         yield web.raw("<details><summary>Code</summary>") * folded
         for block in blocks:
             if isinstance(block, Prose):

@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from PIL import Image
 
 from bandit_lessons.widgets import dinner_game
+from bandit_lessons.widgets.scene import Scene, to_json
 from book import PDF_NAME, build, tools
 from book.scenes import packed
 from tests.lab import chromium
@@ -146,7 +147,11 @@ def sample(elsewhere):
     ]
     exercises = [
         new_markdown_cell("# Exercises 01\n\n## Exercise 1\n\nProve it. Use Exp3's bound."),
+        new_markdown_cell("Double-click here.", metadata={"nbgrader": {"solution": True}}),
         new_code_cell('check("it")'),
+        new_markdown_cell(
+            "The [solutions](../solutions/01_sound.ipynb) have worked answers. Next comes a rest."
+        ),
     ]
     return {
         "notebooks/01_sound.ipynb": sound,
@@ -469,6 +474,42 @@ def test_figures_suit_a_phone_and_a_dark_theme_and_are_held_once(out):
         shown = Image.open(io.BytesIO(page.locator("picture img").screenshot())).convert("L")
     assert shown.height > shown.width > 300 and shown.resize((1, 1)).getpixel((0, 0)) < 60
     assert not (out / "site/slides/media").exists()
+
+
+@pytest.mark.parametrize(("screen", "least"), [(768, 700), (800, 740), (1024, 720), (1280, 780)])
+def test_the_lesson_has_most_of_a_tablets_or_laptops_screen(out, screen, least):
+    with chromium() as page:
+        page.set_viewport_size({"width": screen, "height": 700})
+        page.goto((out / "site/notebooks/01_sound.html").as_uri())
+        assert page.locator("main").bounding_box()["width"] >= least
+        assert page.evaluate("document.documentElement.scrollWidth") == screen
+
+
+def test_a_chart_is_the_same_whatever_it_showed_before(out):
+    scenes = [Scene(caption="<b>"), Scene(2), Scene(caption="Third")]
+    scenes[0].axes[0].plot([0, 2500], [-0.5, 1e-3], marker="o", label="<i>")
+    scenes[0].axes[0].legend()
+    scenes[1].axes[0].scatter([1, 2], [3, 4])
+    scenes[1].axes[1].bar([1, 2], [3, 4])
+    scenes[2].axes[0].text(1, 1, "Words")
+    with chromium() as page:
+        page.goto((out / "site/index.html").as_uri())
+        drawn = page.evaluate(
+            """(scenes) => scenes.map((scene) => [scene, ...scenes].map((before) => {
+                const chart = document.createElement("div");
+                [before, scene].forEach((each) => draw(chart, each));
+                return chart.innerHTML;
+            }))""",
+            json.loads(to_json(scenes)),
+        )
+    assert [len(set(pictures)) for pictures in drawn] == [1, 1, 1]
+    assert all(words in drawn[0][0] for words in ["&lt;b&gt;", "&lt;i&gt;", ">2,000<", ">−0.4<"])
+
+
+def test_an_exercise_page_offers_the_notebook_in_place_of_what_it_cannot_do(out):
+    text = (out / "site/exercises/01_sound.html").read_text(encoding="utf-8")
+    assert "To have your answers checked" in text and "Next comes a rest." in text
+    assert "Double-click" not in text and "have worked answers" not in text
 
 
 def test_search_results_spell_formulas_out(out):

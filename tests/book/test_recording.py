@@ -167,6 +167,7 @@ def test_a_figure_whose_words_would_collide_keeps_its_layout():
             "Now edit `policy` and run both cells again.\n\nMore.",
             "Now edit `policy` and run both cells again.\n\nNOTE\n\nMore.",
         ),
+        ("Play. (In a notebook, run the cell first.)", "Play. (In a notebook, run the cell first.)"),
         ("- Run its cell.\n\n- Wait.", "- Run its cell.\n\n- Wait.\n\nNOTE"),
         ("Press **Another run**, and change the scale.", "Press **Another run**, and change the scale."),
     ],
