@@ -1,7 +1,5 @@
 """Build the website, the PDF book and the slides from the notebooks."""
 
-from __future__ import annotations
-
 import argparse
 import functools
 import sys

@@ -1,9 +1,6 @@
 """What is slow to make and the same for every course is made once, in the user's cache folder."""
 
-from __future__ import annotations
-
 import glob
-import hashlib
 import os
 import shutil
 import sys
@@ -22,7 +19,7 @@ BUILDERS = ["hatchling>=1.27", "jupyterlite-core==0.8.8", "jupyterlite-pyodide-k
 def cached(name: str, recipe: object, make: Callable[[Path], None]) -> Path:
     """The folder that `make` fills. It is made again when `recipe` changes, and is never left half made."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bandit-lessons")
-    folder = home / f"{name}-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}"
+    folder = home / f"{name}-{tools.digest(repr(recipe).encode())[:12]}"
     if not folder.exists():
         home.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=home) as scratch:

@@ -1,7 +1,5 @@
 """A notebook's cells as the few kinds of block that the products lay out."""
 
-from __future__ import annotations
-
 import ast
 import base64
 import io

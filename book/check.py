@@ -1,7 +1,5 @@
 """Check a build of the website, the PDF book and the slides, and name each fault's page or slide."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Run every notebook in a built site's JupyterLite. Those that need SciPy or matplotlib need the internet."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """What can be wrong with the site and the slides, as a real browser shows them."""
 
-from __future__ import annotations
-
 import functools
 import json
 import re

@@ -1,7 +1,5 @@
 """What can be wrong with the PDF."""
 
-from __future__ import annotations
-
 import ctypes
 import re
 from collections.abc import Iterator

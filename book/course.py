@@ -1,7 +1,5 @@
 """The pages that a build includes, and where their links lead."""
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re
@@ -68,6 +66,14 @@ class Page:
     def anchors(self) -> list[str]:
         texts = [block.text for block in self.blocks if isinstance(block, Prose)]
         return [prose.slug(title) for text in texts for title in prose.headings(text)]
+
+    def destination(self, target: str) -> str:
+        """The file that a link on this page leads to, from the top of the course. Empty if it is outside."""
+        address = urlsplit(target)
+        path = posixpath.normpath(posixpath.join(self.folder, unquote(address.path)))
+        if address.scheme or address.netloc or path.startswith(("/", "..")):
+            return ""
+        return path if address.path else self.source
 
 
 def read_page(root: Path, path: Path) -> Page:
@@ -160,14 +166,9 @@ class Course:
         """
 
         def locate(target: str) -> str | None:
-            address = urlsplit(target)
-            path = posixpath.normpath(posixpath.join(page.folder, unquote(address.path)))
-            if address.scheme or address.netloc or path.startswith(("/", "..")):
-                return None
-            if not address.path:
-                return page.source
+            path = page.destination(target)
             # A course that is handed out may have no solutions/ at all.
-            return path if path.startswith("solutions") or (self.root / path).exists() else None
+            return path if path.startswith("solutions") or (path and (self.root / path).exists()) else None
 
         def link(words: str, target: str) -> str:
             path, anchor = locate(target), prose.slug(unquote(urlsplit(target).fragment))

@@ -1,8 +1,5 @@
 """Put a finished build in the user's folder, replacing only what an earlier build wrote there."""
 
-from __future__ import annotations
-
-import hashlib
 import json
 import os
 import shutil
@@ -10,11 +7,9 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from .tools import digest
+
 MANIFEST = ".bandit-lessons-build.json"  # each file that a build wrote, and its SHA-256
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _written(out: Path) -> dict[str, str]:
@@ -29,7 +24,7 @@ def users_files(out: Path, names: Iterable[str]) -> list[Path]:
     """What the user has added inside `out/name`. Refuses if a build would overwrite any work of theirs."""
     if out.exists() and not out.is_dir():
         raise _in_the_way(out, "is not a folder")
-    written = {out / name: digest for name, digest in _written(out).items()}
+    written = {out / name: known for name, known in _written(out).items()}
     folders = {folder for path in written for folder in path.parents}
 
     def added(path: Path) -> Iterator[Path]:
@@ -40,7 +35,7 @@ def users_files(out: Path, names: Iterable[str]) -> list[Path]:
                 yield from added(child)
         elif path not in written or not path.is_file():
             yield path
-        elif _digest(path) != written[path]:
+        elif digest(path.read_bytes()) != written[path]:
             raise _in_the_way(path, "has been edited since it was built")
 
     products = [out / name for name in names if os.path.lexists(out / name)]
@@ -55,9 +50,9 @@ def install(built: Path, out: Path) -> None:
     """Move everything in `built` to `out`: all of it, or if anything goes wrong, none of it."""
     names = sorted(path.name for path in built.iterdir())
     theirs = users_files(out, names)
-    written = {name: digest for name, digest in _written(out).items() if name.split("/")[0] not in names}
+    written = {name: known for name, known in _written(out).items() if name.split("/")[0] not in names}
     files = [path for path in sorted(built.rglob("*")) if path.is_file()]
-    written |= {path.relative_to(built).as_posix(): _digest(path) for path in files}
+    written |= {path.relative_to(built).as_posix(): digest(path.read_bytes()) for path in files}
     (built / MANIFEST).write_text(json.dumps(written, indent=0), encoding="utf-8")
     for path in theirs:
         copy = built / path.relative_to(out)

@@ -1,16 +1,12 @@
 """What the site offers for download: the course as a zip and a wheel, and notebooks that install it."""
 
-from __future__ import annotations
-
 import json
-import posixpath
 import re
 import shutil
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from packaging.requirements import Requirement
 
@@ -48,26 +44,12 @@ def libraries(course: Course) -> list[Requirement]:
     return [need for need in map(Requirement, _project(course)["dependencies"]) if need.name not in JUPYTER]
 
 
-def files_in(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden:
-            yield path
-
-
-def _destination(source: str, target: str) -> str:
-    """The file that a link in `source` leads to, from the top of the course. Empty for another site."""
-    address = urlsplit(target)
-    path = posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(address.path)))
-    return "" if address.scheme or address.netloc else path
-
-
 def _used_by(page: Page) -> Iterator[str]:
     """The pictures and other files that a page links to, and the public checks that it loads."""
     targets: list[str] = []
 
     def note(*link: str) -> str:
-        targets.append(_destination(page.source, link[-1]))
+        targets.append(page.destination(link[-1]))
         return ""
 
     for block in page.blocks:
@@ -88,16 +70,16 @@ def _published(course: Course) -> dict[str, Path]:
     }
     found = {name: course.root / name for name in used if (course.root / name).is_file()}
     for package in [_own(course, "bandit_lessons"), _own(course, "bandit_tools")]:
-        found |= {path.relative_to(package.parent).as_posix(): path for path in files_in(package)}
+        found |= {path.relative_to(package.parent).as_posix(): path for path in tools.files_in(package)}
     top = ["README.md", "LICENSE", "pyproject.toml", "environment.yml"]
     if (course.root / SETTINGS).exists():
         top = [SETTINGS, *top[:-1]]
     return found | {name: _own(course, name) for name in top}
 
 
-def _without_dead_links(notebook: Any, source: str, names: dict[str, Path]) -> None:
+def _without_dead_links(notebook: Any, page: Page, names: dict[str, Path]) -> None:
     def link(words: str, target: str) -> str:
-        path = _destination(source, target)
+        path = page.destination(target)
         return words if path.endswith((".ipynb", ".md")) and path not in names else f"[{words}]({target})"
 
     for cell in notebook["cells"]:
@@ -115,14 +97,13 @@ def gather(course: Course, folder: Path) -> None:
     names = _published(course)
     for name, path in names.items():
         if name in course.pages and course.pages[name].notebook:
-            _without_dead_links(notebook := json.loads(path.read_bytes()), name, names)
+            _without_dead_links(notebook := json.loads(path.read_bytes()), course.pages[name], names)
             write_notebook(folder / name, notebook)
         else:
             tools.write(folder / name, path.read_bytes())
+    project = (folder / "pyproject.toml").read_text(encoding="utf-8")
     for part in ["exercises", "solutions", "checks", "docs"]:
-        if not (folder / part).exists() and f"course/{part}" in (folder / "pyproject.toml").read_text(
-            "utf-8"
-        ):
+        if not (folder / part).exists() and f"course/{part}" in project:
             tools.write(folder / part / "README.md", f"This edition of the course has no {part}.\n")
 
 

@@ -1,7 +1,5 @@
 """Predictions and proofs, which a notebook folds with <details>, unfolded for the slides and for paper."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 

@@ -5,8 +5,6 @@ then gains one stop at a time, until it is whole or the budget is spent. Where e
 costly, each control moves from the opening alone, and combines with others only on the way to a suggestion.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 import random
@@ -99,6 +97,10 @@ class Axis:
         middle = range(a + max(1, (b - a) // 3), b - max(1, (b - a) // 3) + 1)
         return min(middle, key=lambda stop: (_digits(self.labels[stop]), abs(2 * stop - a - b)))
 
+    def ensure_a_choice(self) -> None:
+        if len(self.stops) == 1 and (second := self.next_stop()) is not None:
+            self.stops.add(second)
+
     @property
     def priority(self) -> float:
         """The lowest gains a stop first. A box spans several powers of ten, so it needs more of them."""
@@ -158,8 +160,7 @@ def _axis(name: str, control: Any, budget: Budget) -> Axis:
     ends = {"list": range(len(settings)), "slider": [0, len(settings) - 1], "box": []}[kind]
     stops = {*ends, *(settings.index(setting) for setting in [opening, *suggested] if setting in settings)}
     axis = Axis(name, kind, settings, labels, settings.index(opening), stops, about)
-    if len(stops) == 1 and (second := axis.next_stop()) is not None:
-        stops.add(second)
+    axis.ensure_a_choice()
     return axis
 
 
@@ -270,6 +271,9 @@ class Grid:
                     if must:
                         raise
 
+    def state_of(self, suggestion: dict[str, Any]) -> State:
+        return tuple(axis.place(suggestion) for axis in self.axes)
+
     def base(self, number: int) -> State:
         """The opening, or the nearest state to it in which this control is on show."""
         revealing = [key for key, hidden in self.hidden.items() if number not in hidden]
@@ -288,13 +292,12 @@ class Grid:
     def fill(self) -> None:
         self.record([self.opening], must=True)
         for suggestion in self.explorer.suggestions:
-            self.record([tuple(axis.place(suggestion) for axis in self.axes)], must=True)
+            self.record([self.state_of(suggestion)], must=True)
             self.record(itertools.product(*(axis.between(suggestion) for axis in self.axes)))
         for number, axis in enumerate(self.axes):
             if axis.kind == "slider" and not self.can_be_whole():  # so its ends must wait their turn
                 axis.stops = {state[number] for state in self.scenes}
-                if len(axis.stops) == 1 and (second := axis.next_stop()) is not None:
-                    axis.stops.add(second)
+                axis.ensure_a_choice()
             for stop in sorted(axis.stops):
                 self.record(self.slab(number, stop, is_whole=False))
         if is_whole := self.can_be_whole():
@@ -343,11 +346,10 @@ class Grid:
         # The finest control varies fastest, so that dragging it stays within one file.
         order = sorted(range(len(stops)), key=lambda number: len(stops[number]))
         states = sorted(self.scenes, key=lambda state: (state != self.opening, [state[n] for n in order]))
-        suggested = [tuple(axis.place(each) for axis in self.axes) for each in self.explorer.suggestions]
         about = {
             "controls": list(self._controls(stops)),
             "states": [[own[stop] for own, stop in zip(places, state)] for state in states],
-            "suggestions": [states.index(state) for state in suggested],
+            "suggestions": [states.index(self.state_of(each)) for each in self.explorer.suggestions],
         }
         if isinstance(self.explorer, Animation):
             about |= {"still": self.explorer.still, "interval": self.explorer.play.interval}

@@ -1,8 +1,5 @@
 """The notebooks in JupyterLite, which runs Python in the reader's browser."""
 
-from __future__ import annotations
-
-import hashlib
 import json
 import shutil
 import zipfile
@@ -66,7 +63,7 @@ def build(course: Course, edition: Path, site: Path) -> None:
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]
+    return tools.digest(content)[:12]
 
 
 def _add_files(edition: Path, folder: Path, pages: Collection[str]) -> None:
@@ -110,7 +107,7 @@ def _add_package(edition: Path, folder: Path, libraries: list[str], wheel: str) 
     files = {
         f"{place}/{path.relative_to(edition / part).as_posix()}": path.read_bytes()
         for part, place in [("bandit_lessons", "bandit_lessons"), ("checks", "bandit_lessons/course/checks")]
-        for path in downloads.files_in(edition / part)
+        for path in tools.files_in(edition / part)
     }
     files |= {"browser_kernel.py": (ASSETS / "browser_kernel.py").read_bytes()}
     files |= {"browser_startup.py": b"__import__('browser_kernel')"}

@@ -1,7 +1,5 @@
 """Lay a matplotlib figure out again for a phone, so that its words stay the size that they were."""
 
-from __future__ import annotations
-
 import io
 import itertools
 import textwrap
@@ -41,6 +39,10 @@ def _titles(ax: Any) -> list[Any]:
     ]
 
 
+def _legends(figure: Any) -> list[Any]:
+    return [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
+
+
 def _stack(figure: Any) -> float:
     """Put the panels one above another, and give the height in inches that they need."""
     panels: dict[Any, list[Any]] = {}  # twin axes share a place
@@ -59,13 +61,14 @@ def _stack(figure: Any) -> float:
         if number % columns == 0 and not ax.get_ylabel():
             sharing = [other for other in ax.get_shared_y_axes().get_siblings(ax) if other is not ax]
             ax.set_ylabel(max((other.get_ylabel() for other in sharing), default=""))
-            ax.tick_params(labelleft=True) if sharing else None
+            if sharing:
+                ax.tick_params(labelleft=True)
     return grid.nrows * min(max(0.85 * height / rows, 1.7), 3.2 if columns == 1 else 2)
 
 
 def _gather_legends(figure: Any, width: float) -> float:
     """Move the legends beneath the panels, where they hide nothing, and give the height that this adds."""
-    legends = [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
+    legends = _legends(figure)
     entries: dict[str, Any] = {}
     for legend in legends:
         entries |= {
@@ -102,7 +105,7 @@ def _words(figure: Any) -> Iterator[Any]:
         for axis in [ax.xaxis, ax.yaxis] if ax.axison else []:
             low, high = sorted(axis.get_view_interval())
             yield from (tick.label1 for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high)
-    for legend in [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]:
+    for legend in _legends(figure):
         yield from legend.get_texts()
 
 

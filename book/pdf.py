@@ -1,7 +1,5 @@
 """The printed book: Pandoc turns each page into Typst, and assets/book.typ lays them out."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Find and rewrite the headings and links in Markdown, leaving code and formulas alone."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable

@@ -1,10 +1,7 @@
 """Run a lesson to record what a saved notebook lacks: its explorers' scenes, and its figures for a phone."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
-import hashlib
 import shutil
 import sys
 import tempfile
@@ -27,7 +24,6 @@ from bandit_tools.notebooks import execute
 from . import cache, grids, narrow, scenes, tools
 from .cells import Figure, is_claim
 from .course import Page
-from .downloads import files_in
 
 SECONDS = 12.0  # of processor time for a lesson's explorers
 MAX_SECONDS = 300  # well within the time that a cell is allowed
@@ -56,10 +52,8 @@ def listen(folder: str, explorers: int, seconds: float, for_phones: bool) -> Non
         nonlocal explorers, seconds, room
         # More than an even share, since most explorers leave some of theirs to the next.
         share, start = 1.5 / (max(explorers, 1) + 0.5), time.process_time()
-        files, target = (
-            scenes.files(*grids.record(explorer, share * seconds, share * room)),
-            place("explorer"),
-        )
+        files = scenes.files(*grids.record(explorer, share * seconds, share * room))
+        target = place("explorer")
         for number, script in enumerate(files):
             tools.write(target / str(number), script)
         if isinstance(explorer, DinnerGame):
@@ -107,12 +101,10 @@ def _run(
 def _software() -> list[str]:
     """All that a recording depends on, besides the lesson and the files beside it."""
     ours = [Path(str(module.__file__)) for module in (sys.modules[__name__], grids, narrow, scenes)]
-    ours += files_in(Path(bandit_lessons.__file__).parent)
-    return [*map(_digest, ours), *map(version, ["numpy", "scipy", "matplotlib"])]
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    ours += tools.files_in(Path(bandit_lessons.__file__).parent)
+    return [tools.digest(path.read_bytes()) for path in ours] + [
+        *map(version, ["numpy", "scipy", "matplotlib"])
+    ]
 
 
 def _in_order(folder: Path) -> list[Path]:
@@ -134,7 +126,8 @@ def record(lesson: Page, root: Path, seconds: float = SECONDS, for_phones: bool 
         return
     sources = [cell.source for cell in cells[:last]]
     options = sum(bool(figure.explorer) for figure in lesson.figures), seconds, for_phones
-    data = [_digest(path) for path in files_in(root / lesson.folder) if path.suffix != ".ipynb"]
+    beside = [path for path in tools.files_in(root / lesson.folder) if path.suffix != ".ipynb"]
+    data = [tools.digest(path.read_bytes()) for path in beside]
     run = functools.partial(_run, lesson, root, sources, needed, options)
     folder = cache.cached(f"recorded-{lesson.stem}", (sources, options, data, _software()), run)
 

@@ -3,9 +3,6 @@
 NumPy and the pure-Python libraries are bundled. The other compiled ones stay in Pyodide's own distribution.
 """
 
-from __future__ import annotations
-
-import hashlib
 import json
 import shutil
 import tempfile
@@ -36,7 +33,7 @@ def entry(wheel: Path, top: Path, imports: Sequence[str] = (), depends: Sequence
         "name": canonicalize_name(name),
         "version": version,
         "file_name": wheel.relative_to(top).as_posix(),
-        "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest(),
+        "sha256": tools.digest(wheel.read_bytes()),
         "install_dir": "site",
         "package_type": "package",
         "imports": list(imports),

@@ -1,7 +1,5 @@
 """Recorded scenes as the small files that assets/scenes.js loads."""
 
-from __future__ import annotations
-
 import base64
 import gzip
 import json

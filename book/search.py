@@ -1,7 +1,5 @@
 """Quarto's search index holds each formula as its LaTeX, which a result would show."""
 
-from __future__ import annotations
-
 import html
 import json
 import re

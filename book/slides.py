@@ -1,7 +1,5 @@
 """A reveal.js deck for each lesson, chosen by the cells' standard slideshow metadata."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """Quarto's themes hold all of Bootstrap, twice: over a megabyte that a page must load before it shows."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

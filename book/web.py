@@ -1,7 +1,5 @@
 """What the site and the slides share: a block as Markdown that Pandoc turns into HTML."""
 
-from __future__ import annotations
-
 import io
 import posixpath
 from html import escape
