@@ -130,7 +130,8 @@ def _axis(name: str, control: Any, budget: Budget) -> Axis:
     about = {"label": getattr(control, "description", "") or name}
     settings: list[Any]
     if isinstance(control, Presses):
-        settings, following = _presses(name, control, [opening, *suggested], budget)
+        caution = 1 if control.most else 0  # a limit on the presses makes their number matter
+        settings, following = _presses(name, control, [opening, *suggested], budget, caution)
         about = {"buttons": [button.description for button in control.children], "next": following}
         stops = set(range(len(settings)))
         return Axis(name, "presses", settings, [""] * len(stops), _follow(following, opening), stops, about)
@@ -172,11 +173,12 @@ def _follow(following: list[list[int | None]], presses: Iterable[int]) -> Any:
 
 
 def _presses(
-    name: str, control: Presses, wanted: list[Any], budget: Budget, may_merge: bool = True
+    name: str, control: Presses, wanted: list[Any], budget: Budget, caution: int
 ) -> tuple[list[tuple[int, ...]], list[list[int | None]]]:
     """Sequences of presses, and the place among them to which each button leads from each.
 
-    Sequences of one length that draw the same picture count as one, if random sequences bear that out.
+    Sequences that draw the same picture count as one, if random sequences bear that out. With more `caution`
+    they must be of one length too, and with yet more none are merged.
     """
     explorer, buttons = budget.explorer, range(len(control.buttons))
     # Each sequence will be recorded again at every setting of any other controls.
@@ -189,7 +191,7 @@ def _presses(
 
     def place_of(presses: tuple[int, ...]) -> int:
         picture = own.keep(own.scenes_at({name: presses}))
-        key = (len(presses), picture) if may_merge else presses
+        key = [picture, (len(presses), picture), presses][caution]
         if key not in places:
             places[key] = len(sequences)
             sequences.append(presses)
@@ -216,11 +218,11 @@ def _presses(
 
     rng = random.Random(0)
     trials = [tuple(rng.choices(buttons, k=rng.randint(1, max(1, length)))) for _ in range(60)]
-    for presses in [*wanted, *trials] if may_merge else []:
+    for presses in [*wanted, *trials] if caution < 2 else []:
         elsewhere = rng.choice([{}, *explorer.suggestions])
         alike = [] if (place := _follow(following, presses)) is None else [presses, sequences[place]]
         if len({own.scenes_at(elsewhere | {name: each}) for each in alike}) > 1:
-            return _presses(name, control, wanted, budget, may_merge=False)
+            return _presses(name, control, wanted, budget, caution + 1)
     return sequences, following
 
 

@@ -70,7 +70,7 @@ const KINDS = {
     const made = buttons.slice(0, -1).map((words, i) => button(words, () => move(next[at()][i] ?? at())));
     box.prepend(...made, button(buttons.at(-1), () => move(0)));
     return [box, (stop) => {
-      made.forEach((each, i) => void (each.ariaDisabled = next[stop][i] === null));
+      made.forEach((each, i) => void (each.ariaDisabled = [null, stop].includes(next[stop][i])));
       readout.textContent = next[stop].includes(null) ? "The recording ends here." : "";
     }];
   },

@@ -61,6 +61,10 @@ async ({ tex, debris, fewest, most }) => {
       const last = control.matches("select") ? control.length - 1 : Number(control.max);
       const stops = [last, 0, last >> 1, stopOf(control)];
       const moves = control.matches("button") ? [() => control.click()] : stops.map((stop) => () => set(control, stop));
+      if (control.ariaDisabled === "true") { // as a taken square is, until the game starts again
+        control.parentNode.querySelector("button:last-of-type").click();
+        await figure.ready;
+      }
       const pictures = new Set([picture()]);
       const name = control.ariaLabel ?? (control.labels[0]?.firstChild ?? control).textContent;
       for (const move of moves) {

@@ -125,6 +125,17 @@ def test_every_sequence_of_presses_leads_to_its_own_picture(shows, states):
             assert shown[stop] == str(shows(presses[:count]))
 
 
+def test_presses_that_change_nothing_never_use_up_a_recording():
+    _, about, lines = record(draw=lambda _, presses: str(sorted(set(presses))), presses=Presses("abc"))
+    assert len(lines) == 8 and None not in itertools.chain(*about["controls"][0]["next"])
+
+
+def test_a_picture_that_hides_the_number_of_presses_is_not_taken_for_the_whole_state():
+    _, about, lines = record(draw=lambda _, presses: str(len(presses) > 2), presses=Presses("ab"))
+    shown = dict(zip((stop for (stop,) in about["states"]), captions(lines)))
+    assert list(shown.values()) == ["False"] * 3 + ["True"] * 3
+
+
 @given(
     st.lists(st.floats(2**-10, 2**20, width=32), min_size=2, unique=True), st.sampled_from(["linear", "log"])
 )
