@@ -112,7 +112,10 @@ function ticksOf(axis, room) {
   }
   const [from, to] = axis.log ? [10 ** low, 10 ** high] : [low, high];
   const rough = (to - from) / room || 1, power = 10 ** Math.floor(Math.log10(rough));
-  return multiples(from, to, power * [1, 2, 5, 10].find((m) => m * power >= rough * 0.999)).map(named);
+  // The finest ticks that have room, or the next finer if those are too few to read a scale from.
+  const steps = [0.5, 1, 2, 5, 10].map((m) => m * power), roomy = steps.findIndex((step) => step >= rough * 0.999);
+  const ticks = multiples(from, to, steps[roomy]);
+  return (ticks.length < 3 ? multiples(from, to, steps[roomy - 1]) : ticks).map(named);
 }
 
 function markersOf(mark, xs, ys, indices) {
@@ -178,11 +181,12 @@ function panelOf({ marks: encoded, settings }, width, height) {
     [w, h] = [Math.min(w, h * shape), Math.min(h, w / shape)];
   }
   const X = (value) => px(((x.unit(value) - x.from) / (x.to - x.from)) * w);
-  let xticks = (settings.xticks ?? ticksOf(x, Math.max(2, w / 62))).filter(within(x));
-  // Numbers that would touch are thinned out. Names are all kept, and share the room.
+  let xticks = (settings.xticks ?? ticksOf(x, Math.max(2, w / 62))).filter(within(x)).sort(([a], [b]) => X(a) - X(b));
+  // Numbers that would touch are thinned out. Names, and numbers in no order, are all kept and share the room.
   const gapAt = (i) => Math.abs(X(xticks[i][0]) - X(xticks[i - 1][0]));
   const touches = ([, name], i) => i && gapAt(i) < (widthOf(name, 12) + widthOf(xticks[i - 1][1], 12)) / 2 + 5;
-  const areNumbers = xticks.every(([, name]) => /^[−-]?\d/.test(name));
+  const rises = xticks.slice(1).map(([, name], i) => numberIn(name) - numberIn(xticks[i][1]));
+  const areNumbers = rises.every((rise) => rise >= 0) || rises.every((rise) => rise <= 0);
   while (areNumbers && xticks.some(touches)) xticks = xticks.filter((_, i) => i % 2 === 0);
   const whole = [-left, width - left];
   const roomFor = (i) => (areNumbers ? whole : [i ? X(xticks[i][0]) - gapAt(i) / 2 + 1 : whole[0],
@@ -212,7 +216,7 @@ function panelOf({ marks: encoded, settings }, width, height) {
       label(settings.ylabel ?? "", -h / 2, [top - height, top], { size: 13 }, { y: 14 - left, transform: "rotate(-90)" })],
   ];
   return html("div", { style: `width:${width}px;display:flex;flex-direction:column;justify-content:flex-end` }, [
-    html("div", { style: "font-weight:600;padding-left:8px" }, String(settings.title ?? "")),
+    html("div", { style: "font-weight:600;padding:4px 0 0 8px" }, String(settings.title ?? "")),
     svg("svg", { width, height, fill: "currentColor", "font-size": 12, style: "overflow:visible" },
       parts.map((part) => svg("g", { transform: `translate(${left},${top})` }, part))),
   ]);

@@ -2,11 +2,13 @@
 
 // Play, pause and scrub. `show(frame)` draws a frame, and `length()` is how many the present settings have.
 function transportOf(figure, { still, interval }, length, show) {
-  const bar = element(`<div class="transport"><span aria-hidden="true">step</span><input type="range" aria-label="Step of the animation" min="0">
+  const bar = element(`<div class="transport"><input type="range" aria-label="Step of the animation" min="0">
     <span class="readout" aria-hidden="true"></span></div>`);
-  const [, slider, count] = bar.children, toggle = () => (timer ? pause() : play());
+  const [slider, count] = bar.children, toggle = () => (timer ? pause() : play());
   const playButton = button("Play", toggle);
-  bar.prepend(playButton);
+  // A finger cannot move the slider by one step of a hundred.
+  const stepButton = (sign, ariaLabel, by) => Object.assign(button(sign, () => stopAt(frame + by)), { ariaLabel });
+  bar.prepend(playButton, stepButton("‹", "One step back", -1), stepButton("›", "One step on", 1));
   let timer = null;
   let frame = still < 0 ? null : still;
   let touched = false; // it opens on the still, which the text describes, but first plays from the start
@@ -14,7 +16,7 @@ function transportOf(figure, { still, interval }, length, show) {
   function go(to = frame ?? length() + still) {
     frame = Math.max(0, Math.min(to, length() - 1));
     Object.assign(slider, { max: length() - 1, value: frame });
-    count.textContent = `${frame + 1} / ${length()}`;
+    count.textContent = `step ${frame + 1} / ${length()}`;
     slider.setAttribute("aria-valuetext", show(frame).caption || count.textContent);
   }
 

@@ -473,6 +473,7 @@ def test_figures_suit_a_phone_and_a_dark_theme_and_are_held_once(out):
         page.locator(".poll summary").first.click()
         shown = Image.open(io.BytesIO(page.locator("picture img").screenshot())).convert("L")
     assert shown.height > shown.width > 300 and shown.resize((1, 1)).getpixel((0, 0)) < 60
+    assert shown.getpixel((2, 2)) == 30  # the page's own colour, and not black
     assert not (out / "site/slides/media").exists()
 
 
@@ -504,6 +505,28 @@ def test_a_chart_is_the_same_whatever_it_showed_before(out):
         )
     assert [len(set(pictures)) for pictures in drawn] == [1, 1, 1]
     assert all(words in drawn[0][0] for words in ["&lt;b&gt;", "&lt;i&gt;", ">2,000<", ">−0.4<"])
+
+
+def test_a_narrow_chart_keeps_every_label_that_is_a_name(out):
+    scene, order = Scene(), random.Random(0).sample(range(16), 16)
+    scene.axes[0].plot([0, 15], [0.01, 0.05])
+    scene.axes[0].set_xticks(order, range(16))
+    with chromium() as page:
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.goto((out / "site/index.html").as_uri())
+        (chart := page.locator(".chart")).evaluate(
+            "(el, scenes) => draw(el, scenes[0])", json.loads(to_json([scene]))
+        )
+        assert chart.locator("text").all_text_contents()[:16] == [str(order.index(n)) for n in range(16)]
+
+
+def test_the_menu_opens_and_an_animation_steps_by_keyboard(out):
+    with chromium() as page:
+        page.goto((out / "site/notebooks/01_sound.html").as_uri())
+        page.get_by_role("link", name="Guides").press("Enter")
+        page.get_by_role("link", name="Cheat sheet").first.wait_for()
+        page.get_by_role("button", name="One step back").press("Enter")
+        assert page.locator(".animation .bandit-caption").inner_text() == "Step 1"
 
 
 def test_an_exercise_page_offers_the_notebook_in_place_of_what_it_cannot_do(out):
