@@ -120,14 +120,13 @@ function ticksOf(axis, room) {
 
 function markersOf(mark, xs, ys, indices) {
   const r = (mark.markersize * PX) / 2, shape = SHAPES[mark.marker];
+  // The outline is written once, as steps from a marker's centre. A circle is a round-ended line of no length.
+  const steps = shape?.map((v, j) => px(px(v * r) - px((shape[j - 2] ?? 0) * r))), outline = shape ? `m${steps}z` : "h0";
   let d = "";
-  for (const i of indices) {
-    const x = xs[i], y = ys[i];
-    if (!Number.isFinite(x + y)) continue;
-    d += shape ? `M${shape.map((v, j) => px((j % 2 ? y : x) + v * r))}Z`
-      : `M${px(x - r)},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
-  }
-  return svg("path", { d, fill: paint(mark.color), "fill-opacity": mark.alpha ?? 1 });
+  for (const i of indices) if (Number.isFinite(xs[i] + ys[i])) d += `M${xs[i]},${ys[i]}${outline}`;
+  const color = paint(mark.color), alpha = mark.alpha ?? 1;
+  return svg("path", shape ? { d, fill: color, "fill-opacity": alpha }
+    : { d, stroke: color, "stroke-opacity": alpha, "stroke-width": 2 * r, "stroke-linecap": "round" });
 }
 
 function lineOf(mark, xs, ys) {
