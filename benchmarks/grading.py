@@ -1,4 +1,4 @@
-"""`bandit-lessons grade` beside nbgrader's autograde, on the same generated submissions of set 04.
+"""`bandit-lessons grade` beside nbgrader's autograde, on the same generated submissions.
 
 Each student has their own numbers.
 """
@@ -25,7 +25,10 @@ from bandit_lessons.checks.sets import load
 from bandit_tools.exercises import blank, is_worked
 from bandit_tools.notebooks import read
 
-SET = Path(__file__).parents[1] / "solutions" / "04_upper_confidence_bound.ipynb"
+from .timing import times_faster
+
+SOLUTIONS = Path(__file__).parents[1] / "solutions"
+CLASSES = [(4, 150), (2, 30), (11, 30), (6, 30), (15, 30)]  # set and students. The last two are the slowest.
 TOOLS = Path(sys.executable).parent
 BLANK, WRONG, PLOTS = 0.1, 0.25, 0.3  # the share of answers left or spoilt, and of students who experiment
 SLIPS = [("np.log(", "np.log10("), ("np.sqrt(", "("), ("bl.argmax(", "(lambda x, _: np.argmax(x))(")]
@@ -42,16 +45,18 @@ subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def write_class(course: Path, students: int) -> None:
+def write_class(course: Path, lesson: int, students: int) -> None:
     """A course folder as nbgrader lays it out, which `grade` reads as one folder a student."""
-    source = read(SET)
+    source = read(next(SOLUTIONS.glob(f"{lesson:02}_*.ipynb")))
     source.cells = [cell for cell in source.cells if not is_worked(cell)]  # or nbgrader would run them too
-    handed_out, rng = blank(source, load(4)), random.Random(0)
+    handed_out, rng = blank(source, load(lesson)), random.Random(0)
     save(source, course / "source")
     for student in range(students):
         notebook, name = copy.deepcopy(handed_out), f"student{student:04}"
         set_up = next(cell for cell in notebook.cells if re.search(r"(?m)^check = ", cell.source))
-        set_up.source = re.sub(r"lesson\(4.*", f'lesson(4, student="{name}@uni.example")', set_up.source)
+        set_up.source = re.sub(
+            r"lesson\(.*", f'lesson({lesson}, student="{name}@uni.example")', set_up.source
+        )
         for cell, solved in zip(notebook.cells, source.cells):
             if "BEGIN SOLUTION" in solved.source and (luck := rng.random()) > BLANK:
                 cell.source = "\n".join(line for line in solved.source.split("\n") if " SOLUTION" not in line)
@@ -65,7 +70,7 @@ def write_class(course: Path, students: int) -> None:
 
 def save(notebook: Any, folder: Path) -> None:
     (folder / "set").mkdir(parents=True)
-    nbformat.write(notebook, folder / "set" / SET.name)
+    nbformat.write(notebook, folder / "set" / "homework.ipynb")
 
 
 def run(course: Path, tool: str, *words: str) -> tuple[float, float]:
@@ -79,8 +84,8 @@ def run(course: Path, tool: str, *words: str) -> tuple[float, float]:
     return time.perf_counter() - start, int(done.stdout) / 1024
 
 
-def ours(course: Path) -> tuple[float, float]:
-    return run(course, "bandit-lessons", "grade", "submitted", "--lesson", "04", "--out", "marks")
+def ours(course: Path, lesson: int) -> tuple[float, float]:
+    return run(course, "bandit-lessons", "grade", "submitted", "--lesson", str(lesson), "--out", "marks")
 
 
 def scores(path: Path, key: str) -> dict[str, float]:
@@ -88,24 +93,27 @@ def scores(path: Path, key: str) -> dict[str, float]:
         return {row[key]: float(row["score"]) for row in csv.DictReader(file)}
 
 
-def measure(students: int = 150, crowd: int = 600) -> Iterator[bl.Table]:
-    """Both graders on `students` submissions and, to show how its memory grows, ours on `crowd` too."""
+def side_by_side(lesson: int, students: int) -> list[str]:
     with tempfile.TemporaryDirectory() as scratch:
-        course = Path(scratch, "class")
-        write_class(course, students)
-        rows = [("bandit-lessons grade", students, *ours(course))]
+        write_class(course := Path(scratch), lesson, students)
+        mine = ours(course, lesson)
         run(course, "nbgrader", "generate_assignment", "set")
-        rows.append(("nbgrader autograde", students, *run(course, "nbgrader", "autograde", "set")))
+        theirs = run(course, "nbgrader", "autograde", "set")
         run(course, "nbgrader", "export")
-        mine, theirs = (
-            scores(course / "marks/grades.csv", "student"),
-            scores(course / "grades.csv", "student_id"),
-        )
-        write_class(Path(scratch, "crowd"), crowd)
-        rows.append(("bandit-lessons grade", crowd, *ours(Path(scratch, "crowd"))))
-    agreed = sum(score == theirs[student] for student, score in mine.items())
+        marks = scores(course / "marks/grades.csv", "student"), scores(course / "grades.csv", "student_id")
+    agreed = sum(score == marks[1][student] for student, score in marks[0].items())
+    costs = [f"{seconds:.1f} s, {megabytes:.0f} MB" for seconds, megabytes in (mine, theirs)]
+    return [f"{lesson:02}", str(students), *costs, times_faster(theirs[0] / mine[0]), str(agreed)]
+
+
+def measure(crowd: int = 600) -> Iterator[bl.Table]:
+    """Both graders on each of `CLASSES` and, to show how its memory grows, ours on a `crowd` too."""
+    rows = [side_by_side(lesson, students) for lesson, students in CLASSES]
+    with tempfile.TemporaryDirectory() as scratch:
+        write_class(Path(scratch), 4, crowd)
+        seconds, megabytes = ours(Path(scratch), 4)
     yield bl.Table(
-        dict(zip(["grader", "students", "wall seconds", "largest process, MB"], zip(*rows))),
-        note=f"{rows[1][2] / rows[0][2]:.1f} times as fast, on {len(os.sched_getaffinity(0))} cores with the "
-        f"sandbox and own numbers on. The two gave the same score to {agreed} of {students} students.",
+        dict(zip(["set", "students", "grade", "nbgrader", "times faster", "equal scores"], zip(*rows))),
+        note=f"On {len(os.sched_getaffinity(0))} cores, with the sandbox and own numbers on. For {crowd} "
+        f"students of set 04, grade takes {seconds:.0f} s and {megabytes:.0f} MB.",
     )
