@@ -130,6 +130,12 @@ class Course:
         pages = [read_page(root, path) for path in paths if path.exists()]
         self.pages = {page.source: page for page in pages}
 
+    def without_absent_solutions(self, text: str) -> str:
+        """A notebook's Markdown, less the sentences that point to solutions if those are not published."""
+        if self.under("solutions"):
+            return text
+        return mentions.without_links(text, lambda target: "solutions/" in target, range(100))
+
     def under(self, folder: str) -> list[Page]:
         return [page for page in self.pages.values() if page.folder == folder]
 

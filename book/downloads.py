@@ -77,7 +77,7 @@ def _published(course: Course) -> dict[str, Path]:
     return found | {name: _own(course, name) for name in top}
 
 
-def _without_dead_links(notebook: Any, page: Page, names: dict[str, Path]) -> None:
+def _without_dead_links(notebook: Any, course: Course, page: Page, names: dict[str, Path]) -> None:
     def link(words: str, target: str) -> str:
         path = page.destination(target)
         return words if path.endswith((".ipynb", ".md")) and path not in names else f"[{words}]({target})"
@@ -85,6 +85,7 @@ def _without_dead_links(notebook: Any, page: Page, names: dict[str, Path]) -> No
     for cell in notebook["cells"]:
         # replace_links would rewrite a picture for Quarto.
         if cell["cell_type"] == "markdown" and "![" not in (text := "".join(cell["source"])):
+            text = course.without_absent_solutions(text)
             cell["source"] = prose.replace_links(text, link, str).splitlines(keepends=True)
 
 
@@ -97,7 +98,7 @@ def gather(course: Course, folder: Path) -> None:
     names = _published(course)
     for name, path in names.items():
         if name in course.pages and course.pages[name].notebook:
-            _without_dead_links(notebook := json.loads(path.read_bytes()), course.pages[name], names)
+            _without_dead_links(notebook := json.loads(path.read_bytes()), course, course.pages[name], names)
             write_notebook(folder / name, notebook)
         else:
             tools.write(folder / name, path.read_bytes())

@@ -12,8 +12,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from bandit_tools import mentions
-
 from . import PDF_NAME, downloads, instructions, lite, prose, search, styles, tools, web
 from .cells import Block, Code, Figure, Prose
 from .course import Course, Page
@@ -164,17 +162,13 @@ def _aside(html: str) -> str:
 
 def _blocks(course: Course, page: Page, how: str) -> Iterator[Block]:
     """Without what a reader of the site cannot use: blanks, checks, and solutions that it lacks."""
-
-    def is_left_out(target: str) -> bool:
-        return bool(page.notebook) and "solutions/" in target and not course.under("solutions")
-
     for is_form, cells in groupby(page.cells, lambda cell: cell.form and page.folder == "exercises"):
         if is_form:
             yield Prose(_aside(f"To have your answers checked, {how}"))
             continue
         for block in (block for cell in cells for block in cell.blocks):
-            if isinstance(block, Prose):
-                block = replace(block, text=mentions.without_links(block.text, is_left_out, range(100)))
+            if isinstance(block, Prose) and page.notebook:
+                block = replace(block, text=course.without_absent_solutions(block.text))
             yield block
 
 

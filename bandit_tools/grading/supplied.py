@@ -23,6 +23,7 @@ RELEASES = Path(__file__).with_name("releases")
 PARTS = ["notebooks", "exercises", "solutions", "docs", "checks"]
 
 _HIDDEN = re.compile(r"BEGIN (SOLUTION|MARK SCHEME|HIDDEN TESTS).*?(END \1|\Z)", re.DOTALL)
+_LINK = re.compile(r"\[([^\]]*)\]\(\.[^)]*\)")
 # Lines that cannot hold an answer, whoever typed them.
 _ROUTINE = re.compile(
     r"""check(\.\w+)?\((["']\w+["'](, ?[\w=.]+)?)?\)|"""
@@ -80,7 +81,8 @@ class Supplied:
         self.add_file(path)
         for source in sources:
             for line in _HIDDEN.sub("", source).splitlines():
-                self.lines.update(map(_digest, [line, *sentences(line)]))
+                unlinked = _LINK.sub(r"\1", line)  # as on a website that lacks the link's page
+                self.lines.update(map(_digest, [line, *sentences(line), *sentences(unlinked)]))
 
     def add_course(self, course: Path) -> None:
         for part in PARTS:

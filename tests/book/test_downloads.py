@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from bandit_tools.grading.supplied import supplied
 from book import downloads, tools
 from book.course import UNKNOWN_URL, Course
 from tests.book.sites import ROOT, offline_chromium, publish
@@ -36,7 +37,8 @@ def write_notebook(path, words, code=""):
 def own_course(tmp_path):
     """An instructor's folder, in which each thing that must not be published says NOT FOR STUDENTS."""
     root = tmp_path / "course"
-    links = "[answers](../solutions/01_a.ipynb), [next](02_b.ipynb), [table](table.csv), [key](../key.txt)"
+    links = "See [next](02_b.ipynb), [table](table.csv), [key](../key.txt)."
+    links += " [Answers](../solutions/01_a.ipynb)."
     write_notebook(root / "notebooks/01_a.ipynb", f"# 01. A\n\n{links}")
     write_notebook(root / "exercises/01_a.ipynb", "# Set 01", "check = bl.checks.lesson(1, student='ada')")
     write_notebook(root / "solutions/01_a.ipynb", "# NOT FOR STUDENTS")
@@ -66,8 +68,17 @@ def test_the_downloads_hold_what_the_site_shows_and_no_more(own_course, tmp_path
         assert [name for name, content in files.items() if b"NOT FOR STUDENTS" in content] == []
         assert {f"{top}/checks/lesson01.py", f"{top}/notebooks/table.csv"} < set(files)
         assert not [name for name in files if "04_" in name or "lesson04" in name]  # from this checkout
-        assert b"answers, next, [table](table.csv)" in files[f"{top}/notebooks/01_a.ipynb"]
+        lesson = files[f"{top}/notebooks/01_a.ipynb"]
+        assert b"See next, [table](table.csv)" in lesson and b"Answers" not in lesson
     assert {"bandit-lessons/pyproject.toml", "bandit-lessons/bandit_tools/cli.py"} < set(zipped)
+
+
+@pytest.mark.parametrize("lessons", [["04"], ["04", "05"]])
+def test_a_published_set_holds_nothing_that_the_grader_takes_for_a_students_writing(lessons, tmp_path):
+    downloads.gather(Course(ROOT, lessons), tmp_path)
+    cells = nbformat.read(next(tmp_path.glob("exercises/04_*.ipynb")), 4).cells
+    lines, known = [line for cell in cells for line in cell.source.splitlines()], supplied(4)
+    assert [line for line in lines if "solutions" in line or not known.has_line(line)] == []
 
 
 def test_solutions_are_included_when_asked_for(own_course, tmp_path):
