@@ -21,12 +21,11 @@ class RecentTally(Tally):
 
     t: Any
     looks = 0  # at what has been forgotten: the rewards, or an arm that has become untried
-    lowest, highest = np.inf, -np.inf  # of the rewards so far
 
     @property
     def all_tried(self) -> bool:
-        self.looks += not super().all_tried
-        return super().all_tried
+        self.looks += not (tried := super().all_tried)
+        return tried
 
     @property
     def totals(self) -> Floats:
@@ -49,7 +48,17 @@ class RecentTally(Tally):
             self.t += 1
         else:
             super().record(arm, reward)
-            self.lowest, self.highest = min(self.lowest, np.min(reward)), max(self.highest, np.max(reward))
+
+
+class WindowTally(RecentTally):
+    """A tally from which old rounds can be taken back."""
+
+    lowest, highest = np.inf, -np.inf  # of the rewards so far
+
+    def record(self, arm: Any, reward: Any) -> None:
+        super().record(arm, reward)
+        low, high = (reward, reward) if isinstance(reward, float) else (np.min(reward), np.max(reward))
+        self.lowest, self.highest = min(self.lowest, low), max(self.highest, high)
 
     def drop(self, arm: Any, reward: Any) -> None:
         """Take back one recorded round in each run."""
@@ -58,13 +67,16 @@ class RecentTally(Tally):
         else:
             pulled = np.equal.outer(arm, np.arange(self.arms))
             # Rounding must not leave a mean outside the rewards' range, as 0.2 + 0.4 − 0.2 − 0.4 would.
-            least, most = (end * (self.pulls - pulled) - self.totals for end in (self.lowest, self.highest))
+            left, totals = self.pulls - pulled, self.totals
+            least, most = self.lowest * left - totals, self.highest * left - totals
             self.add(-1.0 * pulled, (-np.expand_dims(reward, -1)).clip(least, most) * pulled)
         self.t -= 1
 
 
 class Forgetful(Policy):
     """Another policy, choosing from `self.recent`. What that policy stores on itself is not forgotten."""
+
+    tally_type = RecentTally
 
     def __init__(self, policy: Any) -> None:
         if isinstance(policy, Forgetful):
@@ -76,7 +88,7 @@ class Forgetful(Policy):
         """Bring `self.recent` up to date."""
 
     def start(self, tally: Tally) -> None:
-        self.recent, self.has_looked = RecentTally(tally.arms, *tally.shape), False
+        self.recent, self.has_looked = self.tally_type(tally.arms, *tally.shape), False
         self.recent.propensities = tally.propensities
         self.policy.start(self.recent)
 
@@ -126,6 +138,9 @@ class SlidingWindow(Forgetful):
     >>> SlidingWindow(bl.UCB(scale=4), window=50)
     <UCB (scale 4), window 50>
     """
+
+    tally_type = WindowTally
+    recent: WindowTally
 
     def __init__(self, policy: Any, window: int) -> None:
         super().__init__(policy)
